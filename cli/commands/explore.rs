@@ -92,7 +92,7 @@ impl Args {
 
         let results: Vec<_> =
             frames.iter().enumerate().map(|(index, frame)| workload.clustering(index, frame.1)).collect();
-        let mut report = Report::of_clustering(&input, workload.metric(), &results);
+        let mut report = Report::of_clustering(&input, workload.config.metric(), &results);
         workload.describe_rounding(&mut report);
         describe_candidates(&mut report, &candidates, &board, must_fit);
         describe_best(&mut report, best, &workload);

@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fpga_dbscan_hdl::{Config, Metric, Settings};
 use fpga_dbscan_host::board::{Driver, Options, Reply, Request};
 use fpga_dbscan_sim::bench::{self, Job, Outcome};
@@ -32,8 +31,7 @@ pub struct Args {
     density: input::Density,
 
     /// Refuse a board whose core has another distance [default: the board's]
-    #[arg(long, value_parser = PossibleValuesParser::new(["manhattan", "euclidean", "chebyshev"])
-        .try_map(|name| name.parse::<Metric>()))]
+    #[arg(long)]
     metric: Option<Metric>,
 
     /// The size of one unit of a coordinate [default: the board's, or the finest that fits]
@@ -77,7 +75,7 @@ impl Args {
         let (seconds, traffic) = (start.elapsed().as_secs_f64(), driver.traffic() - traffic);
 
         let results: Vec<_> = outcomes.iter().enumerate().map(|(at, it)| workload.clustering(at, &it.labels)).collect();
-        let mut report = Report::of_clustering(&input, workload.metric(), &results);
+        let mut report = Report::of_clustering(&input, workload.config.metric(), &results);
         workload.describe(&mut report);
         describe_cycles(&mut report, &config, &outcomes);
         let (bytes, baud) = (counted(traffic as usize, "byte"), grouped(driver.baud().into()));

@@ -105,7 +105,7 @@ impl Args {
 
         let outcomes = run.outcomes.iter().enumerate();
         let results: Vec<_> = outcomes.map(|(index, outcome)| workload.clustering(index, &outcome.labels)).collect();
-        let mut report = Report::of_clustering(&input, workload.metric(), &results);
+        let mut report = Report::of_clustering(&input, workload.config.metric(), &results);
         workload.describe(&mut report);
         let charts = describe_cycles(&mut report, &workload, &run);
         let verified = describe_verdict(&mut report, &workload, &run);

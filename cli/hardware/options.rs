@@ -23,8 +23,7 @@ pub struct Args {
     arch: Option<Arch>,
 
     /// The distance [default: manhattan]
-    #[arg(long, value_parser = PossibleValuesParser::new(["manhattan", "euclidean", "chebyshev"])
-        .try_map(|name| name.parse::<Metric>()))]
+    #[arg(long)]
     metric: Option<Metric>,
 
     /// Processing elements, 1 to 1024 [default: from the points, or 16]

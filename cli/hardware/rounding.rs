@@ -2,8 +2,8 @@
 
 use anyhow::{Result, anyhow, bail};
 use fpga_dbscan_hdl::{Config, Settings};
+use fpga_dbscan_host::Points;
 use fpga_dbscan_host::dbscan::Dbscan;
-use fpga_dbscan_host::{Metric, Points};
 use fpga_dbscan_sim::fixed::{self, Extent, Scale};
 use fpga_dbscan_sim::{Frame, Labels, golden};
 use rayon::prelude::*;
@@ -30,15 +30,6 @@ pub struct Rounded {
     pub golden: Labels,
     /// The clusters of the same points before rounding.
     pub exact: Vec<Option<u32>>,
-}
-
-/// The CPU's name for a core's metric.
-pub fn metric_of(config: &Config) -> Metric {
-    match config.metric() {
-        fpga_dbscan_hdl::Metric::Manhattan => Metric::Manhattan,
-        fpga_dbscan_hdl::Metric::Euclidean => Metric::Euclidean,
-        fpga_dbscan_hdl::Metric::Chebyshev => Metric::Chebyshev,
-    }
 }
 
 /// Leaves out the rows that are noise whatever the core says, and puts the others through any front end.
@@ -72,7 +63,7 @@ pub fn round(
     density: Density,
 ) -> Result<(Scale, Vec<Rounded>)> {
     let (dims, metric, eps) = (config.dims() as usize, config.metric(), density.eps);
-    let dbscan = Dbscan::new(eps, density.min_pts)?.metric(metric_of(config));
+    let dbscan = Dbscan::new(eps, density.min_pts)?.metric(metric);
     let exact = |real: &Real| -> Vec<Option<u32>> {
         let points = Points::new(&real.values, dims).expect("a frame holds whole points");
         dbscan.cluster(points).labels.iter().map(|label| label.number()).collect()

@@ -59,11 +59,6 @@ impl<'a> Workload<'a> {
         Ok(Self { input, config: Settings { max_clusters, ..settings }.check()?, scale, frames, grown_table })
     }
 
-    /// The CPU's name for the core's metric.
-    pub fn metric(&self) -> fpga_dbscan_host::Metric {
-        rounding::metric_of(&self.config)
-    }
-
     /// The points that go to the core, in all frames.
     pub fn points(&self) -> usize {
         self.frames.iter().map(|frame| frame.rows.len()).sum()

@@ -1,7 +1,7 @@
 //! The blocks that both cores are built from, and the plan of their pipelines.
 
 use crate::config::clog2;
-use crate::{Config, File, Metric};
+use crate::{Config, File, Metric, Order};
 
 /// The widest operand of one DSP multiplier in every target family that has 18-bit ones.
 pub(crate) const MULTIPLIER_WIDTH: u32 = 18;
@@ -12,10 +12,9 @@ pub(crate) const ANY_RADIX: u32 = 16;
 impl Config {
     /// Bits of the `eps` port: enough for the distance between any two points.
     pub fn eps_width(&self) -> u32 {
-        match self.metric() {
-            Metric::Manhattan => self.width() + clog2(self.dims()),
-            Metric::Euclidean => 2 * self.width() + clog2(self.dims()),
-            Metric::Chebyshev => self.width(),
+        match self.metric().order() {
+            Order::Finite(power) => power * self.width() + clog2(self.dims()),
+            Order::Infinite => self.width(),
         }
     }
 
@@ -25,7 +24,7 @@ impl Config {
     }
 
     /// Whether a neighbourhood is a box, so that a PE only compares its point with broadcast bounds.
-    fn compares_bounds(&self) -> bool {
+    pub fn compares_bounds(&self) -> bool {
         self.metric() == Metric::Chebyshev || (self.metric() == Metric::Manhattan && self.dims() <= 2)
     }
 
@@ -44,11 +43,11 @@ impl Config {
         if self.compares_bounds() {
             return 2;
         }
-        let squaring = match self.metric() {
-            Metric::Euclidean => self.width().div_ceil(MULTIPLIER_WIDTH),
-            _ => 0,
+        let multiplying = match self.metric().power() {
+            2 => self.width().div_ceil(MULTIPLIER_WIDTH),
+            power => power - 1,
         };
-        3 + squaring + clog2(self.dims())
+        3 + multiplying + clog2(self.dims())
     }
 
     /// Cycles through a pipelined mux of so many inputs.
@@ -81,12 +80,12 @@ pub(crate) fn modules(config: &Config) -> Vec<File> {
         module!(config, "any", "blocks/any.v"),
     ];
     // Manhattan has both kinds of test, so that DIMS can be overridden.
-    if config.metric() != Metric::Euclidean {
-        files.extend([module!(config, "bounds", "blocks/bounds.v"), module!(config, "in_box", "blocks/in_box.v")]);
-    } else {
-        files.push(module!(config, "square", "blocks/square.v"));
-    }
-    if config.metric() != Metric::Chebyshev {
+    files.extend(match config.metric().power() {
+        1 => vec![module!(config, "bounds", "blocks/bounds.v"), module!(config, "in_box", "blocks/in_box.v")],
+        2 => vec![module!(config, "square", "blocks/square.v")],
+        _ => vec![module!(config, "power", "blocks/power.v")],
+    });
+    if config.metric().order() != Order::Infinite {
         files.push(module!(config, "in_ball", "blocks/in_ball.v"));
     }
     files.extend([module!(config, "probe", "blocks/probe.v"), module!(config, "distance", "blocks/distance.v")]);

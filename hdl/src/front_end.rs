@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::config::{floor_ratio, one_per_axis, real, within};
+use fpga_dbscan_metric::snap;
+
+use crate::config::{one_per_axis, real, within};
 use crate::{Config, ConfigError, Field, FrontEndSettings, limits};
 
 /// Bits of a weight: with a sign bit, one operand of a DSP multiplier.
@@ -123,7 +125,7 @@ impl FrontEnd {
             return Err(ConfigError::invalid(key, "[lowest, highest] on each axis", format!("[{low}, {high}]")));
         }
         let (least, most) = self.sample_range().into_inner();
-        let (first, last) = (-floor_ratio(-low / sample_step) as i64, floor_ratio(high / sample_step) as i64);
+        let (first, last) = (snap(low / sample_step).ceil() as i64, snap(high / sample_step).floor() as i64);
         Ok(if first > most || last < least { RangeInclusive::new(1, 0) } else { first.max(least)..=last.min(most) })
     }
 

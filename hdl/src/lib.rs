@@ -38,8 +38,9 @@ mod verilog;
 
 pub use architecture::Memory;
 pub use beats::{Beats, ClusterBeat, Field, Flags, LabelBeat};
-pub use config::{Arch, Config, ConfigError, FrontEndSettings, Metric, Settings, limits};
+pub use config::{Arch, Config, ConfigError, FrontEndSettings, Settings, limits};
 pub use file::File;
+pub use fpga_dbscan_metric::{Metric, Order};
 pub use front_end::FrontEnd;
 pub use integration::TestFrame;
 pub use paper::PaperTiming;

@@ -1,5 +1,7 @@
 //! The register map. The Verilog, the C header and the data sheet all come from these tables.
 
+use std::sync::LazyLock;
+
 use crate::{Arch, Config, Metric};
 
 /// Bits of a byte address on the bus.
@@ -27,17 +29,22 @@ const fn setting(offset: u32, name: &'static str, meaning: &'static str) -> Regi
     Register { offset, name, access: "read, write", meaning }
 }
 
-const IDENTITY: [Register; 9] = [
-    read(0x00, "ID", "\"DBSC\""),
-    read(0x04, "ARCH", "0 sweep, 1 paper"),
-    read(0x08, "METRIC", "0 Manhattan, 1 Euclidean, 2 Chebyshev"),
-    read(0x0c, "PES", "processing elements"),
-    read(0x10, "DIMS", "coordinates of a point"),
-    read(0x14, "WIDTH", "bits of a coordinate"),
-    read(0x18, "SIGNED", "1 if coordinates are two's complement"),
-    read(0x1c, "MAX_POINTS", "the largest frame"),
-    read(0x20, "MAX_CLUSTERS", "entries of the cluster table"),
-];
+fn identity() -> [Register; 9] {
+    static METRIC_CODES: LazyLock<String> = LazyLock::new(|| {
+        Metric::ALL.iter().map(|&metric| format!("{} {metric:?}", metric as u32)).collect::<Vec<_>>().join(", ")
+    });
+    [
+        read(0x00, "ID", "\"DBSC\""),
+        read(0x04, "ARCH", "0 sweep, 1 paper"),
+        read(0x08, "METRIC", &METRIC_CODES),
+        read(0x0c, "PES", "processing elements"),
+        read(0x10, "DIMS", "coordinates of a point"),
+        read(0x14, "WIDTH", "bits of a coordinate"),
+        read(0x18, "SIGNED", "1 if coordinates are two's complement"),
+        read(0x1c, "MAX_POINTS", "the largest frame"),
+        read(0x20, "MAX_CLUSTERS", "entries of the cluster table"),
+    ]
+}
 
 const SETTINGS: [Register; 3] = [
     setting(0x40, "HOLD", "while bit 0 is set, frames keep the settings from before"),
@@ -45,10 +52,11 @@ const SETTINGS: [Register; 3] = [
     setting(0x48, "CYCLE_BUDGET", "give up on a frame not clustered by then; 0 for never"),
 ];
 
-const EPS: [Register; 3] = [
+const EPS: [Register; 4] = [
     setting(0x4c, "EPS_0", "bits 31:0 of eps, in coordinates; squared if Euclidean"),
     setting(0x50, "EPS_1", "bits 63:32 of eps"),
     setting(0x54, "EPS_2", "bits 95:64 of eps"),
+    setting(0x58, "EPS_3", "bits 127:96 of eps"),
 ];
 
 const STATUS: [Register; 9] = [
@@ -103,12 +111,12 @@ impl Register {
 impl Config {
     /// The registers that do not belong to a front end.
     pub(crate) fn core_registers(&self) -> Vec<Register> {
-        [&IDENTITY[..], &SETTINGS, &EPS[..self.eps_words()], &STATUS].concat()
+        [&identity()[..], &SETTINGS, &EPS[..self.eps_words()], &STATUS].concat()
     }
 
     /// Enough for any `WIDTH` and `DIMS`, so that overriding them leaves the map alone.
     pub(crate) fn eps_words(&self) -> usize {
-        if self.metric() == Metric::Euclidean { 3 } else { 2 }
+        EPS.len().min(self.metric().power() as usize + 1)
     }
 
     pub(crate) fn reset_eps(&self) -> u128 {
@@ -131,10 +139,6 @@ impl Config {
     }
 
     pub(crate) fn metric_code(&self) -> u32 {
-        match self.metric() {
-            Metric::Manhattan => 0,
-            Metric::Euclidean => 1,
-            Metric::Chebyshev => 2,
-        }
+        self.metric() as u32
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::architecture::Architecture;
 use crate::config::clog2;
-use crate::{Config, File, Memory, Metric};
+use crate::{Config, File, Memory};
 
 pub(crate) const ARCHITECTURE: Architecture =
     Architecture { modules, phases: &["sort", "link", "merge", "number", "border"], memories, worst_case_cycles };
@@ -51,7 +51,7 @@ impl Config {
             batch,
             key_width: self.addr_width().saturating_sub(POINTS_PER_CELL_LOG2).max(MIN_KEY_WIDTH),
             min_key_width: MIN_KEY_WIDTH,
-            eps_power: if self.metric() == Metric::Euclidean { 2 } else { 1 },
+            eps_power: self.metric().power(),
             keyed: fetched + GRID_LATENCY,
             count,
             link,

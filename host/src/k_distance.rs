@@ -4,6 +4,7 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rayon::prelude::*;
 
+use crate::metric::{accumulate, restore};
 use crate::{Metric, Points, Real};
 
 const LEAF_POINTS: usize = 32;
@@ -36,7 +37,7 @@ pub fn distances<T: Real>(points: Points<'_, T>, metric: Metric, min_pts: usize,
         let mut search =
             Search { points, metric, query: points.row(row as usize), nearest: Default::default(), min_pts };
         search.visit(&tree);
-        if metric == Metric::Euclidean { search.reach().sqrt() } else { search.reach() }
+        restore(metric, search.reach())
     };
     queries.into_par_iter().map(distance).collect()
 }
@@ -99,11 +100,7 @@ impl<T: Real> Search<'_, T> {
     }
 
     fn measure(&self, gaps: impl Iterator<Item = f64>) -> f64 {
-        match self.metric {
-            Metric::Manhattan => gaps.map(f64::abs).sum(),
-            Metric::Euclidean => gaps.map(|gap| gap * gap).sum(),
-            Metric::Chebyshev => gaps.map(f64::abs).fold(0.0, f64::max),
-        }
+        gaps.fold(0.0, |reduced, gap| accumulate(self.metric, reduced, gap))
     }
 
     fn visit(&mut self, node: &Node) {

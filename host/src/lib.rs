@@ -15,6 +15,6 @@ pub mod simd;
 mod source;
 pub mod summary;
 
+pub use fpga_dbscan_metric::{Metric, Order};
 pub use label::{Clustering, Label};
-pub use metric::Metric;
 pub use points::{Cloud, Points, Real, ShapeError};

@@ -1,26 +1,37 @@
-//! The distances that neighbourhoods are measured in.
+//! A metric in `f64`, rounded step by step as scikit-learn's k-d tree rounds it.
+//!
+//! A reduced distance is the distance to the metric's power, which takes no root.
 
-use std::fmt;
+use fpga_dbscan_metric::{Metric, Order};
 
-/// How the distance between two points is measured.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-pub enum Metric {
-    /// The sum of the absolute differences.
-    #[default]
-    Manhattan,
-    /// The straight-line distance.
-    Euclidean,
-    /// The largest absolute difference.
-    Chebyshev,
+/// Takes the difference along one more axis into a reduced distance.
+#[inline(always)]
+pub fn accumulate(metric: Metric, reduced: f64, difference: f64) -> f64 {
+    match metric.order() {
+        Order::Finite(1) => reduced + difference.abs(),
+        Order::Finite(2) => reduced + difference * difference,
+        Order::Finite(power) => reduced + (0..power).fold(1.0, |product, _| product * difference.abs()),
+        Order::Infinite => reduced.max(difference.abs()),
+    }
 }
 
-impl fmt::Display for Metric {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Manhattan => "manhattan",
-            Self::Euclidean => "euclidean",
-            Self::Chebyshev => "chebyshev",
-        })
+/// A distance in its reduced form.
+#[inline]
+pub fn reduce(metric: Metric, distance: f64) -> f64 {
+    accumulate(metric, 0.0, distance)
+}
+
+/// The distance whose reduced form this is.
+#[inline]
+pub fn restore(metric: Metric, reduced: f64) -> f64 {
+    match metric.power() {
+        1 => reduced,
+        2 => reduced.sqrt(),
+        power => reduced.powf(f64::from(power).recip()),
     }
+}
+
+/// The length of the diagonal of a unit cube.
+pub fn diagonal(metric: Metric, dims: usize) -> f64 {
+    restore(metric, (0..dims).fold(0.0, |reduced, _| accumulate(metric, reduced, 1.0)))
 }

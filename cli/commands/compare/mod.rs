@@ -91,7 +91,7 @@ impl Args {
             exact: true,
         });
 
-        let mut report = Report::of_clustering(&input, workload.metric(), &results);
+        let mut report = Report::of_clustering(&input, workload.config.metric(), &results);
         workload.describe(&mut report);
         report.data("cycles", cycles).data("clock_mhz", config.clock_mhz()).data("clock_source", "assumed");
         describe_rows(&mut report, &rows);

@@ -7,7 +7,7 @@ use fpga_dbscan_host::dbscan::Dbscan;
 use fpga_dbscan_host::kmeans::KMeans;
 use fpga_dbscan_host::parma::Parma;
 use fpga_dbscan_host::simd::Vectors;
-use fpga_dbscan_host::{Cloud, Label, Metric, with_points};
+use fpga_dbscan_host::{Cloud, Label, with_points};
 use fpga_dbscan_sim::golden;
 
 use super::Row;
@@ -22,7 +22,7 @@ const MOST_KMEANS_PAIRS: usize = 1_000_000_000;
 
 /// Runs every CPU back end on the points that the hardware got. The golden model comes first, then `cpu dbscan`.
 pub fn rows(workload: &Workload<'_>, vectors: Vectors) -> Result<Vec<Row>> {
-    let (frame, metric) = (&workload.frames[0].frame, workload.metric());
+    let (frame, metric) = (&workload.frames[0].frame, workload.config.metric());
     let (dims, values) = (frame.dims, frame.coordinates.iter());
     let cloud = if workload.config.width() <= f32::MANTISSA_DIGITS {
         Cloud::F32 { values: values.map(|&value| value as f32).collect(), dims }
@@ -31,11 +31,11 @@ pub fn rows(workload: &Workload<'_>, vectors: Vectors) -> Result<Vec<Row>> {
     };
     // Distances are whole, so an eps between two of them keeps f64's own rounding from deciding a tie.
     let between = frame.threshold as f64 + 0.5;
-    let eps = if metric == Metric::Euclidean { between.sqrt() * (1.0 + 4.0 * f64::EPSILON) } else { between };
+    let eps = between.powf(f64::from(metric.power()).recip()) * (1.0 + 4.0 * f64::EPSILON);
     let min_pts = frame.min_pts as usize;
     let on = format!("{}, {vectors}", counted(rayon::current_num_threads(), "thread"));
 
-    let (labels, seconds) = fastest(|| golden::labels(frame, workload.config.metric()));
+    let (labels, seconds) = fastest(|| golden::labels(frame, metric));
     let labels = labels.cluster.into_iter().map(Label::from).collect();
     let mut rows = vec![Row { name: "golden model", on: "1 thread, plain code".into(), seconds, labels, exact: true }];
 

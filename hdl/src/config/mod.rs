@@ -3,15 +3,13 @@
 pub mod limits;
 mod name;
 mod settings;
-mod threshold;
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use crate::FrontEnd;
+use crate::{FrontEnd, Metric};
 use settings::FORMAT;
-pub use settings::{Arch, FrontEndSettings, Metric, Settings};
-pub(crate) use threshold::floor_ratio;
+pub use settings::{Arch, FrontEndSettings, Settings};
 
 /// Why settings make no core.
 #[derive(Debug, thiserror::Error)]
@@ -176,6 +174,8 @@ impl Settings {
             min_pts: self.min_pts.map(|min_pts| within("min_pts", min_pts, 1..=u32::MAX)).transpose()?,
             front_end: None,
         };
+        // Thresholds are `u128`, which only a power above 3 can outgrow.
+        within("width", config.width, 1..=(u128::BITS - 1 - clog2(config.dims)) / config.metric.power())?;
         name::check(&config.name, &config.ports().iter().map(|port| port.name).collect::<Vec<_>>())?;
         if let Some(origin) = &config.origin {
             config.step.ok_or_else(|| ConfigError::invalid("step", "given with an origin", "left out"))?;

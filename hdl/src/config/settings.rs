@@ -7,6 +7,7 @@ use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
 use super::ConfigError;
+use crate::Metric;
 
 /// The version of `core.toml` that this release writes. It reads every version up to this one.
 pub(super) const FORMAT: u32 = 1;
@@ -22,38 +23,19 @@ pub enum Arch {
     Paper,
 }
 
-/// The distance datapath.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Metric {
-    /// The sum of the absolute differences.
-    #[default]
-    Manhattan,
-    /// The sum of the squared differences, against a squared threshold.
-    Euclidean,
-    /// The largest absolute difference.
-    Chebyshev,
+impl fmt::Display for Arch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
-/// Spells an enum everywhere as `core.toml` does.
-macro_rules! spelled_as_in_toml {
-    ($($type:ty),*) => {$(
-        impl fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.serialize(f)
-            }
-        }
+impl FromStr for Arch {
+    type Err = serde::de::value::Error;
 
-        impl FromStr for $type {
-            type Err = serde::de::value::Error;
-
-            fn from_str(text: &str) -> Result<Self, Self::Err> {
-                Self::deserialize(text.into_deserializer())
-            }
-        }
-    )*};
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Self::deserialize(text.into_deserializer())
+    }
 }
-spelled_as_in_toml!(Arch, Metric);
 
 /// Declares [`Settings`] and the merging of two of them from one list of keys.
 macro_rules! settings {

@@ -13,8 +13,8 @@ module {{ name }}_distance #(
     input  wire [PROBE_WIDTH-1:0] probe,
     output wire                   near
 );
-{% match config.metric() %}
-{%- when crate::Metric::Manhattan %}
+{% match config.metric().order() %}
+{%- when crate::Order::Finite(1) %}
     generate
         if (DIMS <= 2) begin : boxed
             {{ name }}_in_box #(.DIMS(DIMS), .WIDTH(HELD_WIDTH / DIMS)) test (
@@ -27,12 +27,12 @@ module {{ name }}_distance #(
             );
         end
     endgenerate
-{%- when crate::Metric::Euclidean %}
+{%- when crate::Order::Finite(_) %}
     {{ name }}_in_ball #(.DIMS(DIMS), .WIDTH(WIDTH)) test (
         .clk(clk), .point(held), .centre(probe[HELD_WIDTH-1:0]),
         .eps(probe[PROBE_WIDTH-1:HELD_WIDTH]), .near(near)
     );
-{%- when crate::Metric::Chebyshev %}
+{%- when crate::Order::Infinite %}
     {{ name }}_in_box #(.DIMS(DIMS), .WIDTH(WIDTH)) test (
         .clk(clk), .point(held), .box(probe), .near(near)
     );

@@ -1,6 +1,6 @@
     parameter EPS_WIDTH        =
-{%- match config.metric() %}
-{%- when crate::Metric::Manhattan %} WIDTH + $clog2(DIMS),
-{%- when crate::Metric::Euclidean %} 2 * WIDTH + $clog2(DIMS),
-{%- when crate::Metric::Chebyshev %} WIDTH,
+{%- match config.metric().order() %}
+{%- when crate::Order::Finite(1) %} WIDTH + $clog2(DIMS),
+{%- when crate::Order::Finite(power) %} {{ power }} * WIDTH + $clog2(DIMS),
+{%- when crate::Order::Infinite %} WIDTH,
 {%- endmatch %}

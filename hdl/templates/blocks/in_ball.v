@@ -1,13 +1,13 @@
-{%- let squared = config.metric() == crate::Metric::Euclidean -%}
-// Whether the {% if squared %}squared{% else %}absolute{% endif %} differences between two points sum to at most eps.
+{%- let power = config.metric().power() -%}
+// Whether the absolute differences between two points{% if power > 1 %}, to the power {{ power }},{% endif %} sum to at most eps.
 //
-// There is a register after each step: subtract, drop the sign, {% if squared %}square, {% endif %}each level of the adder
+// There is a register after each step: subtract, drop the sign, {% if power > 1 %}multiply, {% endif %}each level of the adder
 // tree, compare. Every step is wide enough for any input, so nothing wraps.
 module {{ name }}_in_ball #(
     parameter DIMS  = 3,
     parameter WIDTH = 16,
     // Derived from the above: do not override.
-    parameter TERM_WIDTH = {% if squared %}2 * {% endif %}WIDTH,
+    parameter TERM_WIDTH = {% if power > 1 %}{{ power }} * {% endif %}WIDTH,
     parameter SUM_WIDTH  = TERM_WIDTH + $clog2(DIMS)
 ) (
     input  wire                  clk,
@@ -35,8 +35,10 @@ module {{ name }}_in_ball #(
                         magnitude_q  <= (difference_q[WIDTH-1:0] ^ {WIDTH{negative}})
                                       + { {(WIDTH - 1){1'b0}}, negative};
                     end
-{% if squared %}
+{% if power == 2 %}
                     {{ name }}_square #(.WIDTH(WIDTH)) square (.clk(clk), .in(magnitude_q), .out(sum));
+{%- else if power > 2 %}
+                    {{ name }}_power #(.WIDTH(WIDTH)) power (.clk(clk), .in(magnitude_q), .out(sum));
 {%- else %}
                     assign sum = magnitude_q;
 {%- endif %}

@@ -2,14 +2,14 @@
 //
 // From one point it makes `held`, which a PE stores to stand for the point, and `probe`, which is
 // broadcast to ask every PE whether its point is within eps. The tag comes out beside them.
-{%- match config.metric() %}
-{%- when crate::Metric::Manhattan %}
+{%- match config.metric().order() %}
+{%- when crate::Order::Finite(1) %}
 //
 // On one axis a neighbourhood is an interval. On two it is a square along u = x + y and v = x - y.
 // In both cases the probe is its bounds, and a PE needs no arithmetic. On more it is {eps, point}.
-{%- when crate::Metric::Euclidean %}
-// The probe is {eps, point}, where eps is the squared radius.
-{%- when crate::Metric::Chebyshev %}
+{%- when crate::Order::Finite(_) %}
+// The probe is {eps, point}, where eps is the radius to the power {{ config.metric().power() }}.
+{%- when crate::Order::Infinite %}
 // A neighbourhood is a box, so the probe is its bounds, and a PE needs no arithmetic.
 {%- endmatch %}
 module {{ name }}_probe #(
@@ -33,8 +33,8 @@ module {{ name }}_probe #(
 );
 
 {% include "blocks/probe_latency.v" %}
-{%- match config.metric() %}
-{%- when crate::Metric::Manhattan %}
+{%- match config.metric().order() %}
+{%- when crate::Order::Finite(1) %}
     localparam QUERY_CYCLES     = DIMS <= 2 ? 2 : 1;
 
     wire [HELD_WIDTH-1:0]  centre;
@@ -67,7 +67,7 @@ module {{ name }}_probe #(
             );
         end
     endgenerate
-{%- when crate::Metric::Euclidean %}
+{%- when crate::Order::Finite(_) %}
     localparam QUERY_CYCLES     = 1;
 
     wire [HELD_WIDTH-1:0]  centre = in_point;
@@ -76,7 +76,7 @@ module {{ name }}_probe #(
     {{ name }}_delay #(.WIDTH(PROBE_WIDTH), .CYCLES(QUERY_CYCLES)) query_delay (
         .clk(clk), .rst(1'b0), .in({eps, centre}), .out(query)
     );
-{%- when crate::Metric::Chebyshev %}
+{%- when crate::Order::Infinite %}
     localparam QUERY_CYCLES     = 2;
 
     wire [HELD_WIDTH-1:0]  centre = in_point;

@@ -1,7 +1,7 @@
     localparam BROADCAST_STAGES = {{ config.broadcast_stages() }};  // extra registers between the probe and the PEs
     localparam PROBE_LATENCY    = BROADCAST_STAGES +
-{%- match config.metric() %}
-{%- when crate::Metric::Manhattan %} (DIMS == 2 ? 3 : DIMS == 1 ? 2 : 1);
-{%- when crate::Metric::Euclidean %} 1;
-{%- when crate::Metric::Chebyshev %} 2;
+{%- match config.metric().order() %}
+{%- when crate::Order::Finite(1) %} (DIMS == 2 ? 3 : DIMS == 1 ? 2 : 1);
+{%- when crate::Order::Finite(_) %} 1;
+{%- when crate::Order::Infinite %} 2;
 {%- endmatch %}

@@ -119,15 +119,15 @@ static inline struct {{ name }}_cluster {{ name }}_unpack_cluster(const uint8_t 
 #define {{ upper }}_EVENT_{{ event|upper }} (1u << {{ loop.index0 }}) /* {{ meaning }} */
 {%- endfor %}
 
-/* Changes eps and min-pts together, from the next frame on. eps is in coordinates{% if config.metric() == crate::Metric::Euclidean %}, squared{% endif %}. */
+/* Changes eps and min-pts together, from the next frame on. eps is in coordinates{% if config.metric().power() > 1 %}, to the power {{ config.metric().power() }}{% endif %}. */
 static inline void {{ name }}_configure(volatile uint32_t *registers, uint64_t eps, uint32_t min_pts)
 {
     registers[{{ upper }}_REG_HOLD / 4] = 1;
     registers[{{ upper }}_REG_EPS_0 / 4] = (uint32_t)eps;
     registers[{{ upper }}_REG_EPS_1 / 4] = (uint32_t)(eps >> 32);
-{%- if config.eps_words() > 2 %}
-    registers[{{ upper }}_REG_EPS_2 / 4] = 0;
-{%- endif %}
+{%- for word in 2..config.eps_words() %}
+    registers[{{ upper }}_REG_EPS_{{ word }} / 4] = 0;
+{%- endfor %}
     registers[{{ upper }}_REG_MIN_PTS / 4] = min_pts;
     registers[{{ upper }}_REG_HOLD / 4] = 0;
 }

@@ -3,13 +3,15 @@
 //! Each covers a whole leaf or node, so one virtual call is cheap, and the stages need not be compiled for every
 //! instruction set, precision, metric and dimension.
 
+use fpga_dbscan_metric::PerMetric;
+
 use super::Dbscan;
-use super::kernels::{Block, Chebyshev, Euclidean, Kernels, Manhattan, Norm};
+use super::kernels::{Block, Kernels};
 use super::lanes::{self, Lanes, WIDTH};
 use super::precision::{Referee, Scale, Work};
 use super::tree::{Leaf, Shapes, Slot, Tree};
-use crate::simd::{Vector, prelude::*};
-use crate::{Metric, with_simd};
+use crate::simd::{Vector, Vectors, prelude::*};
+use crate::with_simd;
 
 /// Some of the points of one leaf.
 #[derive(Clone, Copy)]
@@ -58,23 +60,28 @@ pub struct Space<'a, W> {
 
 impl<'a, W: Work> Space<'a, W> {
     pub fn into_geometry(self, dbscan: &Dbscan, scale: &Scale) -> Box<dyn Geometry + 'a> {
-        with_simd!(dbscan.vectors, |simd| match dbscan.metric {
-            Metric::Manhattan => self.measured(Kernels::<_, W, Manhattan>::new(simd, scale.sure, scale.possible)),
-            Metric::Euclidean => self.measured(Kernels::<_, W, Euclidean>::new(simd, scale.sure, scale.possible)),
-            Metric::Chebyshev => self.measured(Kernels::<_, W, Chebyshev>::new(simd, scale.sure, scale.possible)),
-        })
+        struct Choice<'a, 'b, W>(Space<'a, W>, Vectors, &'b Scale);
+        impl<'a, W: Work> PerMetric for Choice<'a, '_, W> {
+            type Output = Box<dyn Geometry + 'a>;
+
+            fn run<const METRIC: usize>(self) -> Self::Output {
+                let Self(space, vectors, scale) = self;
+                with_simd!(vectors, |simd| space.measured::<_, METRIC>(Kernels::new(simd, scale.sure, scale.possible)))
+            }
+        }
+        dbscan.metric.specialise(Choice(self, dbscan.vectors, scale))
     }
 
-    fn measured<S: Simd, N: Norm>(self, kernels: Kernels<S, W, N>) -> Box<dyn Geometry + 'a> {
+    fn measured<S: Simd, const METRIC: usize>(self, kernels: Kernels<S, W, METRIC>) -> Box<dyn Geometry + 'a> {
         // Unrolled kernels are compiled only for the precision that nearly all inputs get.
         if const { !W::EXACT } {
             match self.dims {
-                2 => return Box::new(Measured::<S, W, N, 2> { space: self, kernels }),
-                3 => return Box::new(Measured::<S, W, N, 3> { space: self, kernels }),
+                2 => return Box::new(Measured::<S, W, METRIC, 2> { space: self, kernels }),
+                3 => return Box::new(Measured::<S, W, METRIC, 3> { space: self, kernels }),
                 _ => {}
             }
         }
-        Box::new(Measured::<S, W, N, ANY_DIMS> { space: self, kernels })
+        Box::new(Measured::<S, W, METRIC, ANY_DIMS> { space: self, kernels })
     }
 
     /// Which of the `doubtful` lanes of `others` are neighbours of the point in `lane` of `leaf`.
@@ -88,9 +95,9 @@ impl<'a, W: Work> Space<'a, W> {
 
 const ANY_DIMS: usize = 0;
 
-struct Measured<'a, S, W, N, const DIMS: usize> {
+struct Measured<'a, S, W, const METRIC: usize, const DIMS: usize> {
     space: Space<'a, W>,
-    kernels: Kernels<S, W, N>,
+    kernels: Kernels<S, W, METRIC>,
 }
 
 /// Compiles a method's body for the instruction set.
@@ -103,7 +110,7 @@ macro_rules! vectorized {
     };
 }
 
-impl<S: Simd, W: Work, N: Norm, const DIMS: usize> Measured<'_, S, W, N, DIMS> {
+impl<S: Simd, W: Work, const METRIC: usize, const DIMS: usize> Measured<'_, S, W, METRIC, DIMS> {
     #[inline(always)]
     fn dims(&self) -> usize {
         if DIMS == ANY_DIMS { self.space.dims } else { DIMS }
@@ -194,7 +201,7 @@ impl<S: Simd, W: Work, N: Norm, const DIMS: usize> Measured<'_, S, W, N, DIMS> {
     }
 }
 
-impl<S: Simd, W: Work, N: Norm, const DIMS: usize> Geometry for Measured<'_, S, W, N, DIMS> {
+impl<S: Simd, W: Work, const METRIC: usize, const DIMS: usize> Geometry for Measured<'_, S, W, METRIC, DIMS> {
     fn children_near(&self, node: usize, slot: Slot) -> Lanes {
         vectorized!(self, self.kernels.near(self.boxes(node), self.boxes(slot.node), slot.lane))
     }

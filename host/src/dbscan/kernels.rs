@@ -1,42 +1,9 @@
 //! The distance kernels, vectorised across points, for any instruction set, precision, metric and dimension.
 
-use std::marker::PhantomData;
-
 use super::lanes::{Lanes, WIDTH};
 use super::precision::Work;
 use crate::simd::{Vector, lanes as vector_lanes, prelude::*};
-
-/// A metric as a type, so that kernels are compiled for it.
-pub trait Norm: Sync + 'static {
-    /// Takes the differences along one more axis into reduced distances.
-    fn accumulate<S: Simd, W: Work>(reduced: Vector<S, W>, difference: Vector<S, W>) -> Vector<S, W>;
-}
-
-pub struct Manhattan;
-pub struct Euclidean;
-pub struct Chebyshev;
-
-impl Norm for Manhattan {
-    #[inline(always)]
-    fn accumulate<S: Simd, W: Work>(reduced: Vector<S, W>, difference: Vector<S, W>) -> Vector<S, W> {
-        reduced + difference.abs()
-    }
-}
-
-impl Norm for Euclidean {
-    #[inline(always)]
-    fn accumulate<S: Simd, W: Work>(reduced: Vector<S, W>, difference: Vector<S, W>) -> Vector<S, W> {
-        // A fused multiply-add rounds once where the definition rounds twice.
-        if W::EXACT { reduced + difference * difference } else { difference.mul_add(difference, reduced) }
-    }
-}
-
-impl Norm for Chebyshev {
-    #[inline(always)]
-    fn accumulate<S: Simd, W: Work>(reduced: Vector<S, W>, difference: Vector<S, W>) -> Vector<S, W> {
-        reduced.max(difference.abs())
-    }
-}
+use crate::{Metric, Order};
 
 /// Sixteen boxes, axis by axis. A point is a box with no extent. Lanes that are not in use hold any finite values.
 #[derive(Clone, Copy)]
@@ -75,19 +42,18 @@ impl<'a, W: Work> Block<'a, W> {
 }
 
 /// The kernels for one instruction set, precision and metric.
-pub struct Kernels<S, W, N> {
+pub struct Kernels<S, W, const METRIC: usize> {
     simd: S,
     /// The limits of a [`Scale`](super::precision::Scale).
     sure: W,
     possible: W,
-    norm: PhantomData<N>,
 }
 
-impl<S: Simd, W: Work, N: Norm> Kernels<S, W, N> {
+impl<S: Simd, W: Work, const METRIC: usize> Kernels<S, W, METRIC> {
     const LANES: usize = vector_lanes::<S, W>();
 
     pub fn new(simd: S, sure: f64, possible: f64) -> Self {
-        Self { simd, sure: W::from_f64(sure), possible: W::from_f64(possible), norm: PhantomData }
+        Self { simd, sure: W::from_f64(sure), possible: W::from_f64(possible) }
     }
 
     #[inline(always)]
@@ -103,6 +69,24 @@ impl<S: Simd, W: Work, N: Norm> Kernels<S, W, N> {
     #[inline(always)]
     fn splat(&self, value: W) -> Vector<S, W> {
         Vector::<S, W>::splat(self.simd, value)
+    }
+
+    /// The vector form of [`accumulate`](crate::metric::accumulate).
+    #[inline(always)]
+    fn accumulate(reduced: Vector<S, W>, difference: Vector<S, W>) -> Vector<S, W> {
+        match const { Metric::ALL[METRIC].order() } {
+            Order::Finite(1) => reduced + difference.abs(),
+            // A fused multiply-add rounds once where the definition rounds twice.
+            Order::Finite(2) if !W::EXACT => difference.mul_add(difference, reduced),
+            Order::Finite(power) => {
+                let mut product = difference;
+                for _ in 1..power {
+                    product *= difference;
+                }
+                reduced + if power % 2 == 0 { product } else { product.abs() }
+            }
+            Order::Infinite => reduced.max(difference.abs()),
+        }
     }
 
     #[inline(always)]
@@ -121,7 +105,7 @@ impl<S: Simd, W: Work, N: Norm> Kernels<S, W, N> {
                 let ([least, greatest], [from, to]) = (block.along(axis), other.along(axis));
                 let above = self.load(least, part) - to[lane % WIDTH];
                 let below = self.splat(from[lane % WIDTH]) - self.load(greatest, part);
-                reduced = N::accumulate::<S, W>(reduced, above.max(below).max(zero));
+                reduced = Self::accumulate(reduced, above.max(below).max(zero));
             }
             near |= Self::at_most(reduced, self.possible, part);
         }
@@ -137,7 +121,7 @@ impl<S: Simd, W: Work, N: Norm> Kernels<S, W, N> {
             for axis in 0..block.dims {
                 let (points, [from, to]) = (self.load(block.along(axis)[0], part), other.along(axis));
                 let farthest = (points - from[lane % WIDTH]).max(self.splat(to[lane % WIDTH]) - points);
-                reduced = N::accumulate::<S, W>(reduced, farthest);
+                reduced = Self::accumulate(reduced, farthest);
             }
             covering |= Self::at_most(reduced, self.sure, part);
         }
@@ -164,7 +148,7 @@ impl<S: Simd, W: Work, N: Norm> Kernels<S, W, N> {
                 for axis in done..end {
                     let (points, others) = (self.load(block.along(axis)[0], part), other.along(axis)[0]);
                     for row in 0..ROWS {
-                        reduced[row] = N::accumulate::<S, W>(reduced[row], points - others[rows[row] % WIDTH]);
+                        reduced[row] = Self::accumulate(reduced[row], points - others[rows[row] % WIDTH]);
                     }
                 }
                 done = end;

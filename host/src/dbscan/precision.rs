@@ -3,8 +3,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::Dbscan;
-use super::source::{Survey, diagonal, reduce};
+use super::source::Survey;
 use crate::Metric;
+use crate::metric::{diagonal, reduce};
 use crate::simd::Float;
 use crate::source::Source;
 
@@ -74,8 +75,9 @@ impl Scale {
         const ULP: f64 = f32::EPSILON as f64;
         let &Dbscan { eps, metric, .. } = dbscan;
         let dims = source.dims();
-        // Outside this range, squares near eps overflow or underflow.
-        if !(1e-15..1e15).contains(&eps) {
+        // Outside this range, reduced distances near eps overflow or underflow.
+        let limit = reduce(metric, eps);
+        if !(1e-30..1e30).contains(&limit) {
             return None;
         }
 
@@ -89,13 +91,12 @@ impl Scale {
             }
         }
 
-        let limit = reduce(metric, eps);
         if survey.whole && largest_rounded <= WHOLE_LIMIT && limit < WHOLE_LIMIT {
             return Some(Self { origin, sure: limit.floor(), possible: limit.floor() });
         }
         // Rounding moves each of two points by half an ulp along each axis, and then each operation adds its own error.
         let moved = 1.01 * ULP * largest_rounded * diagonal(metric, dims);
-        let arithmetic = (dims + 4) as f64 * ULP;
+        let arithmetic = (dims + 3 + metric.power() as usize) as f64 * ULP;
         (moved / eps + arithmetic < 1.0 / 256.0).then(|| Self {
             origin,
             sure: reduce(metric, eps - moved) * (1.0 - arithmetic),

@@ -2,33 +2,10 @@
 
 use rayon::prelude::*;
 
+use crate::metric::accumulate;
 use crate::simd::Vectors;
 use crate::source::{Source, with_source};
 use crate::{Metric, Real, with_simd};
-
-/// Takes the difference along one more axis into a reduced distance: the distance, but for Euclid's square root.
-#[inline(always)]
-pub fn accumulate(metric: Metric, reduced: f64, difference: f64) -> f64 {
-    match metric {
-        Metric::Manhattan => reduced + difference.abs(),
-        Metric::Euclidean => reduced + difference * difference,
-        Metric::Chebyshev => reduced.max(difference.abs()),
-    }
-}
-
-/// A distance in its reduced form.
-pub fn reduce(metric: Metric, distance: f64) -> f64 {
-    accumulate(metric, 0.0, distance)
-}
-
-/// The length of the diagonal of a unit cube.
-pub fn diagonal(metric: Metric, dims: usize) -> f64 {
-    match metric {
-        Metric::Manhattan => dims as f64,
-        Metric::Euclidean => (dims as f64).sqrt(),
-        Metric::Chebyshev => 1.0,
-    }
-}
 
 /// Whether a point has only finite coordinates.
 #[inline]

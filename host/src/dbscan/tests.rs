@@ -4,17 +4,15 @@ use rand::prelude::*;
 use rand_distr::StandardNormal;
 
 use super::*;
-use crate::Label;
-
-pub const METRICS: [Metric; 3] = [Metric::Manhattan, Metric::Euclidean, Metric::Chebyshev];
+use crate::{Label, Order};
 
 fn naive<T: Real>(points: Points<'_, T>, eps: f64, min_pts: usize, metric: Metric) -> Clustering {
     let are_neighbours = |a: &[T], b: &[T]| {
         let sides = a.iter().zip(b).map(|(&a, &b)| (a.into() - b.into()).abs());
-        match metric {
-            Metric::Manhattan => sides.sum::<f64>() <= eps,
-            Metric::Euclidean => sides.map(|side| side * side).sum::<f64>() <= eps * eps,
-            Metric::Chebyshev => sides.into_iter().all(|side| side <= eps),
+        let raise = |value: f64| (0..metric.power()).map(|_| value).product::<f64>();
+        match metric.order() {
+            Order::Finite(_) => sides.map(raise).sum::<f64>() <= raise(eps),
+            Order::Infinite => sides.into_iter().all(|side| side <= eps),
         }
     };
     let around = |a: usize| (0..points.len()).filter(move |&b| are_neighbours(points.row(a), points.row(b)));
@@ -77,8 +75,8 @@ fn check_random(seed: u64, cases: usize, most_points: usize, shape: impl Fn(f64)
     for _ in 0..cases {
         let dims = *[1, 2, 2, 3, 3, 4, 7, 17, 64].choose(rng).unwrap();
         let len = rng.random_range(most_points / 8..most_points) / (1 + dims / 16);
-        let metric = *METRICS.choose(rng).unwrap();
-        let eps = eps_of(10f64.powf(rng.random_range(-1.0..1.0)) * source::diagonal(metric, dims));
+        let metric = *Metric::ALL.choose(rng).unwrap();
+        let eps = eps_of(10f64.powf(rng.random_range(-1.0..1.0)) * crate::metric::diagonal(metric, dims));
         let min_pts = *[1, 2, 3, 5, 10, 20, 40, 150].choose(rng).unwrap();
         let values: Vec<f64> = blobs(rng, len, dims).into_iter().map(&shape).collect();
         let result = check(&values, dims, eps, min_pts, metric);
@@ -172,7 +170,7 @@ fn a_dense_spot_in_a_cloud_ends_the_pass_over_all_pairs() {
 fn the_ends_of_the_number_line() {
     let values: Vec<f64> =
         (0..200).map(|i| [f64::MAX, f64::MIN, 0.0, -0.0, 5e-324][i % 5] / (1 + i / 100) as f64).collect();
-    for metric in METRICS {
+    for &metric in Metric::ALL {
         for eps in [0.0, 1.0, f64::MAX] {
             for dims in [1, 4] {
                 check(&values, dims, eps, 3, metric);

@@ -1,7 +1,7 @@
 //! Delimiting boxes, and trees of them. A box is its lowest coordinates followed by its highest.
 
 use crate::Metric;
-use crate::dbscan::source::{accumulate, reduce};
+use crate::metric::{accumulate, reduce, restore};
 
 /// How far apart two things may be and still overlap: the sum of their auras.
 #[derive(Clone, Copy, Debug)]
@@ -259,7 +259,6 @@ impl<'a> Tree<'a> {
     }
 
     fn distance(self, metric: Metric, point: &[f64]) -> f64 {
-        let reduced = reduced_gap(metric, corners(self.bounds()), (point, point));
-        if metric == Metric::Euclidean { reduced.sqrt() } else { reduced }
+        restore(metric, reduced_gap(metric, corners(self.bounds()), (point, point)))
     }
 }

@@ -26,6 +26,7 @@ pub use map::{Map, Nearest};
 pub use options::{LocalStep, Scaling, Shape, SplitBy, Variant};
 
 use crate::dbscan::{Dbscan, ParameterError, SizeLimits};
+use crate::metric::{reduce, restore};
 use crate::simd::Vectors;
 use crate::{Clustering, Metric, Points, Real};
 
@@ -265,12 +266,12 @@ impl Parma {
         clustering
     }
 
-    /// The most that two neighbours differ along an axis: eps, unless its square leaves the range of `f64`.
+    /// The most that two neighbours differ along an axis: eps, unless its power leaves the range of `f64`.
     fn radius(&self) -> f64 {
-        match self.metric {
-            Metric::Euclidean if (self.eps * self.eps).is_infinite() => f64::INFINITY,
-            Metric::Euclidean => self.eps.max(f64::MIN_POSITIVE.sqrt()),
-            Metric::Manhattan | Metric::Chebyshev => self.eps,
+        match reduce(self.metric, self.eps) {
+            f64::INFINITY => f64::INFINITY,
+            _ if self.metric.power() == 1 => self.eps,
+            _ => self.eps.max(restore(self.metric, f64::MIN_POSITIVE)),
         }
     }
 

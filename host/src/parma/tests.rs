@@ -4,17 +4,20 @@ use rand::prelude::*;
 
 use super::*;
 use crate::Label;
+use crate::Order;
 use crate::score::adjusted_rand_index;
 
-pub const METRICS: [Metric; 3] = [Metric::Manhattan, Metric::Euclidean, Metric::Chebyshev];
 const BOUNDING: [Shape; 4] = [Shape::Polyhedron, Shape::Box, Shape::OrientedBox, Shape::Ellipsoid];
+
+pub fn metric_of(case: usize) -> Metric {
+    Metric::ALL[case % Metric::ALL.len()]
+}
 
 pub fn distance(metric: Metric, a: &[f64], b: &[f64]) -> f64 {
     let gaps = a.iter().zip(b).map(|(a, b)| (a - b).abs());
-    match metric {
-        Metric::Manhattan => gaps.sum(),
-        Metric::Euclidean => gaps.map(|gap| gap * gap).sum::<f64>().sqrt(),
-        Metric::Chebyshev => gaps.fold(0.0, f64::max),
+    match metric.order() {
+        Order::Finite(power) => gaps.map(|gap| gap.powi(power as i32)).sum::<f64>().powf(f64::from(power).recip()),
+        Order::Infinite => gaps.fold(0.0, f64::max),
     }
 }
 
@@ -47,7 +50,7 @@ fn scene(case: usize) -> (Vec<f64>, usize) {
 }
 
 fn parameters(case: usize) -> Parma {
-    Parma::new(1.0, [4, 1, 8, 3][case % 4]).unwrap().metric(METRICS[case % 3])
+    Parma::new(1.0, [4, 1, 8, 3][case % 4]).unwrap().metric(metric_of(case))
 }
 
 fn cluster(parma: Parma, values: &[f64], dims: usize) -> Outcome {
@@ -117,7 +120,7 @@ fn extraction_never_cuts_a_cluster_even_in_shuffled_runs() {
     for case in 0..48 {
         let (values, dims) = scene(case);
         let values = shuffled(&values, dims);
-        let parma = Parma::new(1.0, 1).unwrap().metric(METRICS[case % 3]).local(LocalStep::Euclidean);
+        let parma = Parma::new(1.0, 1).unwrap().metric(metric_of(case)).local(LocalStep::Euclidean);
         let parma = parma.split_by(SplitBy::Input).summary(BOUNDING[case % 4]);
         assert_uncut(&cluster(parma, &values, dims).clustering, &exact(parma, &values, dims), case);
     }
@@ -203,7 +206,9 @@ fn empty_invalid_and_extreme_inputs_get_the_exact_labels() {
         [&[], &[1.0, 2.0], &[f64::NAN; 40], &[3.0; 4000], &[f64::MAX, 0.0, f64::MIN, 1.0, f64::MAX, 0.0], &powers];
     for (values, eps) in inputs.into_iter().flat_map(|values| [0.0, 1e-200, 1.0, 1e200].map(|eps| (values, eps))) {
         for (case, &shape) in Shape::ALL.iter().enumerate().take(4) {
-            for (&split_by, metric) in SplitBy::ALL.iter().flat_map(|by| METRICS.map(|metric| (by, metric))) {
+            for (&split_by, metric) in
+                SplitBy::ALL.iter().flat_map(|by| Metric::ALL.iter().map(move |&metric| (by, metric)))
+            {
                 let parma = Parma::new(eps, 1).unwrap().metric(metric).split_by(split_by).summary(shape);
                 let found = cluster(parma.variant(Variant::ALL[case]).splits(8).unwrap(), values, 2).clustering;
                 assert!(found == exact(parma, values, 2), "{} values, {parma:?}", values.len());

@@ -17,8 +17,8 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(frame: &Frame, metric: Metric) -> Self {
-        let reach = if metric == Metric::Euclidean { frame.threshold.isqrt() } else { frame.threshold };
-        let side = i64::from(u32::try_from(reach).unwrap_or(u32::MAX)) + 1;
+        let reach = (frame.threshold as f64).powf(f64::from(metric.power()).recip()).round() as u32;
+        let side = i64::from(reach) + 1;
         let column = |axis: usize| frame.points().map(move |point| point[axis]);
         let mut axes: Vec<usize> = (0..frame.dims).collect();
         axes.sort_by_cached_key(|&axis| Reverse(column(axis).max().unwrap_or(0) - column(axis).min().unwrap_or(0)));

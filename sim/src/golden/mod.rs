@@ -13,19 +13,20 @@
 pub(crate) mod grid;
 
 use bitvec::vec::BitVec;
-use fpga_dbscan_hdl::Metric;
+use fpga_dbscan_hdl::{Metric, Order};
 
 use crate::{Cluster, Frame, Labels};
 use grid::Grid;
 
-/// The distance between two points; its square for the Euclidean metric.
+/// The distance between two points, to the metric's power: its square for Euclidean.
 #[inline]
 pub fn distance(metric: Metric, a: &[u32], b: &[u32]) -> u128 {
     let differences = a.iter().zip(b).map(|(a, b)| u64::from(a.abs_diff(*b)));
-    match metric {
-        Metric::Manhattan => differences.sum::<u64>().into(),
-        Metric::Euclidean => differences.map(|difference| u128::from(difference * difference)).sum(),
-        Metric::Chebyshev => differences.max().unwrap_or(0).into(),
+    match metric.order() {
+        Order::Finite(1) => differences.sum::<u64>().into(),
+        Order::Finite(2) => differences.map(|difference| u128::from(difference * difference)).sum(),
+        Order::Finite(power) => differences.map(|difference| u128::from(difference).pow(power)).sum(),
+        Order::Infinite => differences.max().unwrap_or(0).into(),
     }
 }
 

@@ -29,7 +29,7 @@ fn random_frames_follow_the_definition() {
     let mut random = StdRng::seed_from_u64(1);
     let mut clusters = 0;
     for round in 0..900 {
-        let metric = [Metric::Manhattan, Metric::Euclidean, Metric::Chebyshev][round % 3];
+        let metric = Metric::ALL[round % Metric::ALL.len()];
         let (dims, side) = (random.random_range(1..=5), random.random_range(1..40));
         let base = if random.random() { 0 } else { u32::MAX - side };
         let coordinates =

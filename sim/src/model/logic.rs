@@ -38,7 +38,7 @@ fn terms(config: &Config) -> [f64; TERMS] {
     let (sweep, metric, dims, width) = (config.arch() == Arch::Sweep, config.metric(), config.dims(), config.width());
     let (address, point) = (f64::from(config.addr_width()), f64::from(dims * width));
     let pes = f64::from(if sweep { config.sweep_plan().batch } else { config.pes() });
-    let boxed = metric == Metric::Chebyshev || (metric == Metric::Manhattan && dims <= 2);
+    let boxed = config.compares_bounds();
     let only = |wanted: bool, size: f64| if wanted { size } else { 0.0 };
     [
         1.0,
@@ -50,13 +50,13 @@ fn terms(config: &Config) -> [f64; TERMS] {
         only(!sweep, pes * address),
         only(boxed, pes * point),
         only(!boxed && metric == Metric::Manhattan, pes * point),
-        only(metric == Metric::Euclidean, pes * point),
+        f64::from(metric.power() - 1) * pes * point,
     ]
 }
 
 /// The squarers of a Euclidean core.
 fn squares(config: &Config) -> f64 {
-    if config.metric() == Metric::Euclidean { f64::from(config.pes() * config.dims()) } else { 0.0 }
+    f64::from((config.metric().power() - 1) * config.pes() * config.dims())
 }
 
 /// A square takes three products where a coordinate is wider than an 18-bit multiplier.

@@ -6,7 +6,7 @@ use rand::prelude::*;
 
 use super::*;
 use crate::Metric;
-use crate::dbscan::tests::{METRICS, blobs, narrow};
+use crate::dbscan::tests::{blobs, narrow};
 
 struct ThreadRank {
     rank: usize,
@@ -80,7 +80,7 @@ fn any_number_of_ranks_gives_the_same_labels() {
         values.iter_mut().skip(5).step_by(701).for_each(|value| *value = f64::NAN);
         let eps = f64::from(rng.random_range(1..6)) * if case % 2 == 0 { 0.1 } else { 0.7 };
         let dbscan =
-            Dbscan::new(eps, *[1, 3, 8, 30].choose(rng).unwrap()).unwrap().metric(*METRICS.choose(rng).unwrap());
+            Dbscan::new(eps, *[1, 3, 8, 30].choose(rng).unwrap()).unwrap().metric(*Metric::ALL.choose(rng).unwrap());
         let limits = if case % 5 == 0 { SizeLimits::new(Some(4), Some(400)).unwrap() } else { no_limits() };
         check(dbscan, limits, &values, dims, rng.random_range(1..8));
         check(dbscan, limits, &narrow(&values), dims, rng.random_range(1..8));

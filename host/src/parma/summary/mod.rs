@@ -7,8 +7,8 @@ mod tests;
 
 use super::Shape;
 use super::boxes::{Items, corners};
-use crate::Metric;
 use crate::simd::Vectors;
+use crate::{Metric, Order};
 use oriented::{Form, Oriented};
 use polyhedron::Polyhedron;
 
@@ -88,9 +88,13 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// The most that a step of length 1 in the metric can change the dot product with `direction`: the dual norm.
 fn stretch(metric: Metric, direction: &[f64]) -> f64 {
     let sizes = direction.iter().map(|value| value.abs());
-    match metric {
-        Metric::Manhattan => sizes.fold(0.0, f64::max),
-        Metric::Euclidean => dot(direction, direction).sqrt(),
-        Metric::Chebyshev => sizes.sum(),
+    match metric.order() {
+        Order::Finite(1) => sizes.fold(0.0, f64::max),
+        Order::Finite(2) => dot(direction, direction).sqrt(),
+        Order::Finite(power) => {
+            let dual = f64::from(power) / f64::from(power - 1);
+            sizes.map(|size| size.powf(dual)).sum::<f64>().powf(dual.recip())
+        }
+        Order::Infinite => sizes.sum(),
     }
 }

@@ -6,9 +6,9 @@
 use nalgebra::{DMatrix, SymmetricEigen};
 
 use super::{Patch, Summary, dot, stretch};
-use crate::Metric;
 use crate::parma::MAX_DIMS;
 use crate::parma::boxes::{corners, sides};
+use crate::{Metric, Order};
 
 /// The semi-axes of [`Form::Gaussian`], in standard deviations.
 const DEVIATIONS: f64 = 1.6;
@@ -116,10 +116,13 @@ impl Oriented {
         let stretch = stretch(self.metric, direction);
         let steepest = direction.iter().position(|value| value.abs() == stretch);
         for (axis, (sum, value)) in sum.iter_mut().zip(direction).enumerate() {
-            *sum -= match self.metric {
-                Metric::Euclidean => length * value / stretch,
-                Metric::Manhattan if steepest != Some(axis) => 0.0,
-                Metric::Manhattan | Metric::Chebyshev => length * value.signum(),
+            *sum -= match self.metric.order() {
+                Order::Finite(1) if steepest != Some(axis) => 0.0,
+                Order::Finite(1) | Order::Infinite => length * value.signum(),
+                Order::Finite(2) => length * value / stretch,
+                Order::Finite(power) => {
+                    length * (value.abs() / stretch).powf(f64::from(power - 1).recip()).copysign(*value)
+                }
             };
         }
     }

@@ -2,7 +2,7 @@ use rand::prelude::*;
 
 use super::super::boxes::Trees;
 use super::*;
-use crate::parma::tests::{METRICS, distance};
+use crate::parma::tests::{distance, metric_of};
 
 struct Fitted {
     summary: Box<dyn Summary>,
@@ -40,7 +40,7 @@ fn bounding_shapes_never_deny_what_their_points_show() {
     for shape in [Shape::Polyhedron, Shape::OrientedBox, Shape::Ellipsoid] {
         let mut parted = 0;
         for case in 0..3000 {
-            let (dims, metric) = (1 + case % 5, METRICS[case % 3]);
+            let (dims, metric) = (1 + case % 5, metric_of(case));
             let far = if case % 7 == 0 { 1e9 } else { 0.0 };
             let (first, second) = (patch(&mut random, dims, far), patch(&mut random, dims, far));
             let (a, b) = (fit(shape, metric, dims, &first), fit(shape, metric, dims, &second));
@@ -61,7 +61,7 @@ fn bounding_shapes_never_deny_what_their_points_show() {
 #[test]
 fn slanted_lines_overlap_just_when_their_auras_meet() {
     let line = |shift: f64| (0..10).flat_map(|i| [f64::from(i) + shift, f64::from(i), 0.0]).collect::<Vec<_>>();
-    for (metric, gap) in METRICS.into_iter().zip([2.0, 2f64.sqrt(), 1.0]) {
+    for (metric, gap) in [(Metric::Manhattan, 2.0), (Metric::Euclidean, 2f64.sqrt()), (Metric::Chebyshev, 1.0)] {
         for shape in [Shape::Polyhedron, Shape::OrientedBox, Shape::Ellipsoid, Shape::Gaussian] {
             let (a, b) = (fit(shape, metric, 3, &line(0.0)), fit(shape, metric, 3, &line(2.0)));
             assert!(a.summary.overlap(&a.shape, &b.shape, gap * 1.001), "{shape}, {metric}");
