@@ -1,0 +1,46 @@
+"""One row of the survey, and the two ways to time our side of it."""
+
+import subprocess
+from dataclasses import dataclass
+
+from .. import common
+
+
+@dataclass(frozen=True)
+class Rival:
+    """The fastest other program at the same job."""
+
+    name: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Floor:
+    """Work that the job cannot avoid, such as starting a process or reading its bytes."""
+
+    name: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Timing:
+    entry: str
+    case: str
+    seconds: float
+    against: Rival | Floor
+
+    @property
+    def ratio(self) -> float:
+        return self.seconds / self.against.seconds
+
+
+def command_seconds(*args: object, runs: int = 5, budget: float = 0.5) -> float:
+    """The least time from starting the program to its exit."""
+    command = [str(common.BINARY), *map(str, args)]
+    return common.time_call(lambda: subprocess.run(command, capture_output=True, check=True), runs, budget)[0]
+
+
+def library_seconds(example: str, *args: object) -> float:
+    """The least time of a library call, as printed by one of the crates' `time_` examples."""
+    command = [str(common.BINARY.with_name("examples") / example), *map(str, args)]
+    return float(subprocess.check_output(command))
