@@ -3,6 +3,9 @@
 //! `time_host MODULE FILE ARGUMENT...`, where each module says what its arguments are.
 
 mod dbscan;
+mod files;
+mod kmeans;
+mod parma;
 
 use std::error::Error;
 use std::hint::black_box;
@@ -28,7 +31,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let seconds = match arguments[..] {
         ["dbscan", file, ref rest @ ..] => dbscan::time(Path::new(file), rest)?,
-
+        ["files", file, ref rest @ ..] => files::time(Path::new(file), rest)?,
+        ["kmeans", file, ref rest @ ..] => kmeans::time(Path::new(file), rest)?,
+        ["parma", file, ref rest @ ..] => parma::time(Path::new(file), rest)?,
         _ => return Err("usage: time_host MODULE FILE ARGUMENT...".into()),
     };
     println!("{seconds}");
