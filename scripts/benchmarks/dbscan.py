@@ -22,12 +22,13 @@ class Row:
     eps: float
     min_pts: int
     load: Callable[[], Array]
+    metric: str = "euclidean"
 
     def __str__(self) -> str:
         return f"{self.name} ({self.eps:g}, {self.min_pts})"
 
     def command(self, path: Path, threads: int = THREADS) -> list[object]:
-        density: list[object] = ["--eps", self.eps, "--min-pts", self.min_pts, "--metric", "euclidean"]
+        density: list[object] = ["--eps", self.eps, "--min-pts", self.min_pts, "--metric", self.metric]
         return ["cpu", "dbscan", path, *density, "--threads", threads]
 
 
@@ -88,7 +89,7 @@ def read_las(path: Path) -> Array:
     return np.ascontiguousarray(laspy.read(path).xyz)
 
 
-def rival_call(rival: str, points: Array, eps: float, min_pts: int) -> Callable[[], Array]:
+def rival_call(rival: str, points: Array, eps: float, min_pts: int, metric: str = "euclidean") -> Callable[[], Array]:
     """A rival's clustering, with its imports and any conversion of the points already done."""
     if rival == "dbscan":
         from dbscan import DBSCAN
@@ -103,20 +104,22 @@ def rival_call(rival: str, points: Array, eps: float, min_pts: int) -> Callable[
 
     algorithm = "kd_tree" if rival == "oracle" else "auto"
     doubles = points.astype(np.float64)
-    return lambda: Sklearn(eps, min_samples=min_pts, algorithm=algorithm, n_jobs=THREADS).fit_predict(doubles)
+    model = Sklearn(eps, min_samples=min_pts, metric=metric, algorithm=algorithm, n_jobs=THREADS)
+    return lambda: model.fit_predict(doubles)
 
 
-def serve_rival(pipe: Connection, rival: str, path: Path, eps: float, min_pts: int) -> None:
-    call = rival_call(rival, np.load(path), eps, min_pts)
+def serve_rival(pipe: Connection, rival: str, path: Path, eps: float, min_pts: int, metric: str) -> None:
+    call = rival_call(rival, np.load(path), eps, min_pts, metric)
     pipe.send("ready")
     pipe.send(common.time_call(call, budget=0.5))
 
 
 def time_rival(rival: str, row: Row, path: Path, limit: float | None) -> tuple[float, Array] | None:
     """A rival's time and labels, or None if it takes over `limit` s. Its own process ends its threads with it."""
-    context = multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["sklearn.cluster", "sklearnex.cluster"])
     results, pipe = context.Pipe(duplex=False)
-    process = context.Process(target=serve_rival, args=(pipe, rival, path, row.eps, row.min_pts))
+    process = context.Process(target=serve_rival, args=(pipe, rival, path, row.eps, row.min_pts, row.metric))
     process.start()
     pipe.close()
     try:

@@ -18,8 +18,9 @@ def print_ranking(timings: list[Timing]) -> None:
         for timing in worst_first:
             if isinstance(timing.against, kind):
                 figure = 1 / timing.ratio if kind is Rival else timing.ratio
-                against = [timing.against.name, milliseconds(timing.against.seconds)]
-                print_row([timing.entry, timing.case, milliseconds(timing.seconds), *against, f"{figure:,.1f}"])
+                over = "over " if isinstance(timing.against, Rival) and timing.against.stopped else ""
+                against = [timing.against.name, over + milliseconds(timing.against.seconds)]
+                print_row([timing.entry, timing.case, milliseconds(timing.seconds), *against, f"{over}{figure:,.1f}"])
         print()
 
 
@@ -38,4 +39,5 @@ def main() -> None:
     print_ranking(timings)
 
 
-main()
+if __name__ == "__main__":
+    main()

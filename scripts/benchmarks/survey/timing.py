@@ -12,6 +12,8 @@ class Rival:
 
     name: str
     seconds: float
+    stopped: bool = False
+    """Whether it was stopped after `seconds`, unfinished."""
 
 
 @dataclass(frozen=True)
