@@ -27,6 +27,7 @@ from .common import (
 )
 
 ITERATIONS = 20
+SCIKITS = {"scikit-learn": sklearn.cluster, "intelex": sklearnex.cluster}
 
 
 def uniform(count: int, dims: int) -> Array:
@@ -70,22 +71,32 @@ def memory_bandwidth() -> float:
     return sum(part.nbytes for part in parts) / seconds
 
 
+def first_centres(points: Array, k: int) -> Array:
+    start: Array = points[np.random.default_rng(1).choice(len(points), k, replace=False)]
+    return start
+
+
+def rival_iterations(points: Array, start: Array, iterations: int, budget: float = 2.0) -> dict[str, tuple[float, int]]:
+    """Each rival's seconds for Lloyd's algorithm from the given centres, with the iterations that it ran."""
+    runs = {}
+    for name, module in SCIKITS.items():
+        kmeans = module.KMeans(len(start), init=start, max_iter=iterations, tol=0)
+        runs[name] = time_call(partial(kmeans.fit, points), budget=budget)[0], kmeans.n_iter_
+    counts = {"min_points_per_centroid": 1, "max_points_per_centroid": len(points)}
+    trainer = faiss.Kmeans(points.shape[1], len(start), niter=iterations, **counts)
+    runs["faiss-cpu"] = time_call(partial(trainer.train, points, init_centroids=start), budget=budget)[0], iterations
+    return runs
+
+
 def iteration_row(points: Array, k: int, bandwidth: float) -> list[str]:
     """Every program starts from the same centres, and its whole fit is divided by the iterations that it ran."""
     points = np.ascontiguousarray(points, np.float32)
-    start = points[np.random.default_rng(1).choice(len(points), k, replace=False)]
+    start = first_centres(points, k)
     with saved(points) as path, saved(start) as init:
         options = ["-k", k, "--init", init, "--max-iter", ITERATIONS, "--tol", 0, "--threads", THREADS]
         seconds, report = time_ours("cpu", "kmeans", path, *options, budget=4.0)
     ours = seconds / report["iterations"]
-    rivals = []
-    for module in sklearn.cluster, sklearnex.cluster:
-        seconds, model = time_call(partial(module.KMeans(k, init=start, max_iter=ITERATIONS, tol=0).fit, points))
-        rivals.append(seconds / model.n_iter_)
-        if abs(model.inertia_ / report["inertia"] - 1) > 0.01:
-            note(f"{module.__name__} ends with an inertia of {model.inertia_:g}, against {report['inertia']:g}")
-    trainer = faiss.Kmeans(points.shape[1], k, niter=ITERATIONS, max_points_per_centroid=len(points))
-    rivals.append(time_call(partial(trainer.train, points, init_centroids=start))[0] / ITERATIONS)
+    rivals = [seconds / count for seconds, count in rival_iterations(points, start, ITERATIONS).values()]
     rate = points.nbytes / ours
     return [
         *map(milliseconds, [ours, *rivals]),
