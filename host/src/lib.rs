@@ -1,4 +1,16 @@
 //! Clustering on the CPU, point-cloud files, and the driver for a board.
+//!
+//! [`io::read`] gives points, [`dbscan`], [`parma`] and [`kmeans`] turn them into a [`Clustering`], and [`summary`] and
+//! [`score`] describe it. [`k_distance`] suggests an eps.
+//!
+//! ```
+//! use fpga_dbscan_host::{Metric, Points, dbscan::Dbscan};
+//!
+//! let points = Points::new(&[0.0, 0.0, 0.3, 0.4, 9.0, 9.0], 2)?;
+//! let clustering = Dbscan::new(0.6, 2)?.metric(Metric::Euclidean).cluster(points);
+//! assert_eq!((clustering.clusters, clustering.noise()), (1, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #[cfg(feature = "board")]
 pub mod board;
@@ -18,3 +30,7 @@ pub mod summary;
 pub use fpga_dbscan_metric::{Metric, Order};
 pub use label::{Clustering, Label};
 pub use points::{Cloud, Points, Real, ShapeError};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct ReadmeCompiles;

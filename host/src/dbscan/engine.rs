@@ -87,10 +87,10 @@ impl Run<'_> {
         let (tree, dims, min_pts) = (index.tree, self.source.dims(), self.dbscan.min_pts);
         let mut entries = Vec::new();
         let forest = Forest::new(&mut entries, &tree.order);
-        let one_pass = Pairs::would_pay(index, dims, min_pts).then(|| Pairs::find(index, forest, dims, min_pts));
-        let (mut roles, mut pairs) = match one_pass.flatten() {
-            Some((roles, pairs)) => (roles, Some(pairs)),
-            None => (cores::find(index, min_pts), None),
+        let (mut roles, mut pairs) = if Pairs::would_pay(index, dims, min_pts) {
+            Pairs::find(index, dims, min_pts)
+        } else {
+            (cores::find(index, min_pts), None)
         };
         self.lap(|times| &mut times.count);
         if index.referee.is_overworked() {
@@ -102,7 +102,7 @@ impl Run<'_> {
         }
 
         let links = if let Some(pairs) = &mut pairs {
-            pairs.link(tree, forest, &roles);
+            pairs.link(tree, forest, &mut roles);
             self.lap(|times| &mut times.link);
             Links::from_forest(index, forest, &roles)
         } else {

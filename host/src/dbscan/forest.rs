@@ -31,11 +31,6 @@ impl<'a> Forest<'a> {
         Self { entries: as_atomic(storage), order }
     }
 
-    /// Undoes all joins.
-    pub fn clear(self) {
-        self.entries.iter().for_each(|entry| entry.store(0, Relaxed));
-    }
-
     #[inline(always)]
     fn parent(self, position: u32) -> Option<u32> {
         let parent = self.entries[position as usize].load(Relaxed).wrapping_sub(1);

@@ -43,8 +43,15 @@ pub trait Geometry: Sync {
     /// The points that have neighbours among `others`, and for each, those neighbours.
     fn neighbours(&self, points: Subset, others: Subset, found: &mut [Lanes; WIDTH]) -> Lanes;
 
-    /// As [`neighbours`](Self::neighbours) for two whole leaves, and quicker where few points are far from the other box.
-    fn all_neighbours(&self, leaf: usize, other: usize, found: &mut [Lanes; WIDTH]) -> Lanes;
+    /// As [`neighbours`](Self::neighbours) for two whole leaves, and adds each pair to the counts of both its points.
+    /// Within one leaf, a point meets only the lanes below it.
+    fn count_both(
+        &self,
+        leaf: usize,
+        other: usize,
+        counts: [&mut [u32; WIDTH]; 2],
+        found: &mut [Lanes; WIDTH],
+    ) -> Lanes;
 
     /// Whether any of the points has a neighbour among `others`.
     fn touch(&self, points: Subset, others: Subset) -> bool;
@@ -173,6 +180,22 @@ impl<S: Simd, W: Work, const METRIC: usize, const DIMS: usize> Measured<'_, S, W
         while rows != 0 && self.scan_rows::<1>(points.leaf, &mut rows, others, &mut take) {}
     }
 
+    /// The sure and the possible neighbours of each point of a whole leaf, in all lanes of another.
+    #[inline(always)]
+    fn tile(&self, points: Subset, others: Subset) -> [[Lanes; 2]; WIDTH] {
+        let (rows, columns) = (self.points(points.leaf), self.points(others.leaf));
+        // Only AVX-512 has the registers for sixteen sums.
+        if size_of::<Vector<S, W>>() == 64 && points.lanes > 0xff {
+            return self.kernels.neighbours(columns, rows, std::array::from_fn(|row| row));
+        }
+        let mut tile = [[0; 2]; WIDTH];
+        for start in (0..WIDTH).step_by(8).take_while(|start| points.lanes >> start != 0) {
+            let batch: [usize; 8] = std::array::from_fn(|row| (start & 8) + row);
+            tile[start..start + 8].copy_from_slice(&self.kernels.neighbours(columns, rows, batch));
+        }
+        tile
+    }
+
     /// Scans the lowest `ROWS` of `rows`, or all if they are fewer, and removes them.
     #[inline(always)]
     fn scan_rows<const ROWS: usize>(
@@ -278,28 +301,44 @@ impl<S: Simd, W: Work, const METRIC: usize, const DIMS: usize> Geometry for Meas
         })
     }
 
-    fn all_neighbours(&self, leaf: usize, other: usize, found: &mut [Lanes; WIDTH]) -> Lanes {
-        let [points, others] = [leaf, other].map(|leaf| Subset::new(leaf, self.leaf(leaf as u32).lanes()));
+    fn count_both(
+        &self,
+        leaf: usize,
+        other: usize,
+        counts: [&mut [u32; WIDTH]; 2],
+        found: &mut [Lanes; WIDTH],
+    ) -> Lanes {
         if const { DIMS != ANY_DIMS } {
-            return self.neighbours(points, others, found);
+            unreachable!("boxes rule out most pairs in so few dimensions");
         }
         vectorized!(self, {
-            let (rows, columns) = (self.points(points.leaf), self.points(others.leaf));
-            let mut tile = [[0; 2]; WIDTH];
-            // Only AVX-512 has the registers for sixteen sums.
-            if size_of::<Vector<S, W>>() == 64 && points.lanes > 0xff {
-                tile = self.kernels.neighbours(columns, rows, std::array::from_fn(|row| row));
-            } else {
-                for start in (0..WIDTH).step_by(8).take_while(|start| points.lanes >> start != 0) {
-                    let batch: [usize; 8] = std::array::from_fn(|row| (start & 8) + row);
-                    tile[start..start + 8].copy_from_slice(&self.kernels.neighbours(columns, rows, batch));
+            let [points, others] = [leaf, other].map(|leaf| Subset::new(leaf, self.leaf(leaf as u32).lanes()));
+            let tile = self.tile(points, others);
+            if tile.iter().fold(0, |any, [_, possible]| any | possible) & others.lanes == 0 {
+                return 0;
+            }
+            let wanted = |row: usize| {
+                let lanes = if leaf == other { lanes::first(row) } else { others.lanes };
+                if points.lanes & 1 << row != 0 { lanes } else { 0 }
+            };
+            let mut doubtful = 0;
+            for (row, [sure, possible]) in tile.into_iter().enumerate() {
+                found[row] = sure & wanted(row);
+                doubtful |= (sure ^ possible) & wanted(row);
+            }
+            if doubtful != 0 {
+                for row in lanes::each(points.lanes) {
+                    found[row] = self.decide(points.leaf, row, Subset::new(other, wanted(row)), tile[row]);
                 }
             }
-            let possible = (0..WIDTH).fold(0, |rows, row| rows | Lanes::from(tile[row][1] & others.lanes != 0) << row);
-            lanes::filter(possible & points.lanes, |lane| {
-                found[lane] = self.decide(points.leaf, lane, others, tile[lane]);
-                found[lane] != 0
-            })
+            let [own, theirs] = counts;
+            let (copies, other_copies) = (self.leaf(points.leaf).copies(), self.leaf(others.leaf).copies());
+            let in_columns = lanes::count_columns(found);
+            for lane in 0..WIDTH {
+                own[lane] += found[lane].count_ones() * other_copies;
+                theirs[lane] += u32::from(in_columns[lane]) * copies;
+            }
+            (0..WIDTH).fold(0, |rows, row| rows | Lanes::from(found[row] != 0) << row)
         })
     }
 

@@ -47,3 +47,13 @@ impl Iterator for Each {
 pub fn filter(lanes: Lanes, mut test: impl FnMut(usize) -> bool) -> Lanes {
     each(lanes).fold(0, |kept, lane| kept | Lanes::from(test(lane)) << lane)
 }
+
+/// For each lane, how many of the sets hold it.
+#[inline(always)]
+pub fn count_columns(sets: &[Lanes; WIDTH]) -> [u16; WIDTH] {
+    let mut counts = [0; WIDTH];
+    for set in sets {
+        (0..WIDTH).for_each(|lane| counts[lane] += set >> lane & 1);
+    }
+    counts
+}

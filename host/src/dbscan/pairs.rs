@@ -1,7 +1,7 @@
 //! One pass over all pairs of nearby leaves, for inputs of so many dimensions that boxes rule out little.
 //!
 //! There the stages that count, link and find borders would each compute most distances, and from both ends. This pass
-//! computes each once. It joins neighbours that are known to be core points, and keeps the other pairs for later.
+//! computes each once. It counts for both ends, and keeps the pairs of neighbours for the later stages if they are few.
 
 use std::sync::atomic::{AtomicI64, AtomicU32, Ordering::Relaxed};
 
@@ -11,7 +11,7 @@ use super::cores::{self, Roles};
 use super::forest::Forest;
 use super::lanes::{self, Lanes, WIDTH};
 use super::search::Index;
-use super::tree::{Leaf, Tree};
+use super::tree::{Leaf, Slot, Tree};
 use crate::{Clustering, Label};
 
 /// A lane of a leaf, as the leaf's number times [`WIDTH`] plus the lane.
@@ -38,24 +38,24 @@ impl Point {
     }
 }
 
-/// The pairs of neighbours that were met before both were known to be core points.
+/// Every pair of neighbours.
 pub struct Pairs(Vec<Vec<[Point; 2]>>);
 
 impl Pairs {
     /// Whether this pass is the quicker way, by a trial of both on a few leaves.
     pub fn would_pay(index: Index<'_>, dims: usize, min_pts: usize) -> bool {
         const FEWEST_DIMS: usize = 8;
-        /// What this pass spends on a pair of leaves, in the units of [`cores::effort`], halved as it meets each once.
-        const EFFORT_PER_LEAF: usize = 2;
+        /// What this pass spends on a pair of leaves, in the units of [`cores::effort`]: fitted to where both ways tie.
+        const EFFORT_PER_LEAF: usize = 6;
         let leaves = index.tree.leaves.len();
-        // Up to min-pts pairs are kept for each point, which must not dwarf the points themselves.
-        if dims < FEWEST_DIMS || min_pts > 4 * dims || leaves > u32::MAX as usize / WIDTH {
+        if dims < FEWEST_DIMS || leaves > u32::MAX as usize / WIDTH {
             return false;
         }
         let trials = (leaves / 128).clamp(2, 64);
         let trial = |number: usize| {
             let (leaf, mut near) = ((2 * number + 1) * leaves / (2 * trials), 0);
-            index.each_near(leaf, |own| !(1 << own), &mut |_| near += 1);
+            let slot = index.tree.slot_of_leaf(leaf);
+            index.each_group_near(slot, &mut |group| near += index.children_near(group, slot).count_ones() as usize);
             // With min-pts 1 nothing is counted, but linking is as slow for a point that has no neighbour nearby.
             [near * EFFORT_PER_LEAF, cores::effort(index, leaf, min_pts.max(2))]
         };
@@ -65,35 +65,33 @@ impl Pairs {
         own < staged
     }
 
-    /// Makes the pass, or leaves `forest` as new if it meets too many neighbours.
-    pub fn find(index: Index<'_>, forest: Forest<'_>, dims: usize, min_pts: usize) -> Option<(Vec<Roles>, Self)> {
+    /// Makes the pass. Pairs that would dwarf the points are not kept: among so many, the stages find links quickly.
+    pub fn find(index: Index<'_>, dims: usize, min_pts: usize) -> (Vec<Roles>, Option<Self>) {
         let tree = index.tree;
         let counts = std::iter::repeat_with(AtomicU32::default).take(tree.leaves.len() * WIDTH).collect();
-        let credit = AtomicI64::new((dims * tree.order.len()) as i64);
-        let pass = Pass { index, forest, dims, min_pts: min_pts as u32, counts, credit };
-        let leaves = (0..tree.leaves.len()).into_par_iter();
-        let grain = if tree.is_small() { tree.leaves.len() } else { 4 };
-        let pairs = leaves.with_min_len(grain).with_max_len(grain).map(|leaf| pass.meet(leaf));
-        let Some(pairs) = pairs.collect() else {
-            forest.clear();
-            return None;
-        };
+        let room = if min_pts > 2 * dims { -1 } else { (dims * tree.order.len()) as i64 };
+        let pass = Pass { index, min_pts, counts, room: AtomicI64::new(room) };
+        // A group meets those before it, so the last are the longest tasks, and go first.
+        let pairs = tree.each_group().rev().map(|group| pass.meet_earlier(group)).collect();
 
         let roles_in = |group: usize| {
             let (node, mut roles) = (&tree.nodes[group], Roles::default());
             for lane in lanes::each(node.children) {
                 let leaf = node.child(lane);
-                roles.core[lane] =
-                    lanes::filter(tree.leaves[leaf].lanes(), |lane| pass.is_core(Point::new(leaf, lane)));
+                let all = tree.leaves[leaf].lanes();
+                roles.core[lane] = lanes::filter(all, |lane| pass.is_core(leaf, lane));
+                roles.fringe[lane] = lanes::filter(all & !roles.core[lane], |lane| pass.others(leaf, lane) > 0);
             }
             roles
         };
-        Some((tree.each_group().map(roles_in).collect(), Self(pairs)))
+        (tree.each_group_briefly().map(roles_in).collect(), pass.has_room().then_some(Self(pairs)))
     }
 
-    /// Joins the pairs of core points, and keeps only those of a core point and a border point, in that order.
-    pub fn link(&mut self, tree: &Tree, forest: Forest<'_>, roles: &[Roles]) {
-        self.0.par_iter_mut().with_min_len(if tree.is_small() { tree.leaves.len() } else { 16 }).for_each(|pairs| {
+    /// Joins the pairs of core points, and keeps only those of a core point and a border point, in that order. Those
+    /// stand in for the fringe.
+    pub fn link(&mut self, tree: &Tree, forest: Forest<'_>, roles: &mut [Roles]) {
+        roles.iter_mut().for_each(|roles| roles.fringe = [0; WIDTH]);
+        tree.each_group().zip(&mut self.0).for_each(|(_, pairs)| {
             pairs.retain_mut(|pair| {
                 let [first, second] = pair.map(|point| point.is_core(tree, roles));
                 if first && second {
@@ -121,55 +119,70 @@ impl Pairs {
 
 struct Pass<'a> {
     index: Index<'a>,
-    forest: Forest<'a>,
-    dims: usize,
-    min_pts: u32,
-    /// For each [`Point`], its neighbours so far. Counting stops at min-pts.
+    min_pts: usize,
+    /// For each [`Point`], its neighbours so far, but for itself and its copies.
     counts: Vec<AtomicU32>,
-    /// How many more pairs of neighbours to meet. Where they outweigh the distances, the stages skip most of them.
-    credit: AtomicI64,
+    /// How many more pairs may be kept.
+    room: AtomicI64,
 }
 
+/// Neighbours that are yet to be added to [`Pass::counts`], for each lane of each leaf of a group.
+type Tally = [[u32; WIDTH]; WIDTH];
+
 impl Pass<'_> {
-    fn is_core(&self, point: Point) -> bool {
-        self.counts[point.0 as usize].load(Relaxed) >= self.min_pts
+    fn has_room(&self) -> bool {
+        self.room.load(Relaxed) >= 0
     }
 
-    fn count(&self, point: Point, neighbours: u32) {
-        if !self.is_core(point) {
-            self.counts[point.0 as usize].fetch_add(neighbours, Relaxed);
-        }
+    /// Compares a group with itself and the earlier groups, and returns the pairs to keep.
+    fn meet_earlier(&self, group: usize) -> Vec<[Point; 2]> {
+        let mut kept = Vec::new();
+        self.index.each_group_near(self.index.tree.slot_of_node(group), &mut |other| {
+            if other <= group && !self.index.referee.is_overworked() {
+                let before = kept.len();
+                self.meet(group, other, self.has_room().then_some(&mut kept));
+                self.room.fetch_sub((kept.len() - before) as i64, Relaxed);
+            }
+        });
+        kept
     }
 
-    /// Compares a leaf with itself and the earlier leaves, and returns the pairs to keep.
-    fn meet(&self, number: usize) -> Option<Vec<[Point; 2]>> {
-        let Index { tree, geometry, referee } = self.index;
-        if self.credit.load(Relaxed) < 0 || referee.is_overworked() {
-            return None;
-        }
-        let leaf = &tree.leaves[number];
-        lanes::each(leaf.lanes()).for_each(|lane| self.count(Point::new(number, lane), leaf.copies()));
-        let (mut kept, mut credit, mut found) = (Vec::new(), 0, [0 as Lanes; WIDTH]);
-        let mut compare = |other: usize| {
-            credit += self.dims as i64 / 4;
-            for lane in lanes::each(geometry.all_neighbours(number, other, &mut found)) {
-                let others = found[lane] & if other == number { lanes::first(lane) } else { Lanes::MAX };
-                for other_lane in lanes::each(others) {
-                    let pair = [Point::new(number, lane), Point::new(other, other_lane)];
-                    self.count(pair[0], tree.leaves[other].copies());
-                    self.count(pair[1], leaf.copies());
-                    if self.is_core(pair[0]) && self.is_core(pair[1]) {
-                        self.forest.join(leaf.position(lane), tree.leaves[other].position(other_lane));
-                    } else {
-                        kept.push(pair);
+    /// Compares two groups, which fit in cache together.
+    fn meet(&self, group: usize, other: usize, mut kept: Option<&mut Vec<[Point; 2]>>) {
+        let Index { tree, geometry, .. } = self.index;
+        let (mut own, mut theirs, mut found) = (Tally::default(), Tally::default(), [0; WIDTH]);
+        for other_lane in lanes::each(tree.nodes[other].children) {
+            let allowed = if other == group { !lanes::first(other_lane) } else { Lanes::MAX };
+            for lane in lanes::each(allowed & self.index.children_near(group, Slot { node: other, lane: other_lane })) {
+                let (leaf, other_leaf) = (tree.nodes[group].child(lane), tree.nodes[other].child(other_lane));
+                let counts = [&mut own[lane], &mut theirs[other_lane]];
+                let rows = geometry.count_both(leaf, other_leaf, counts, &mut found);
+                if let Some(kept) = &mut kept {
+                    for row in lanes::each(rows) {
+                        let pair = |column| [Point::new(leaf, row), Point::new(other_leaf, column)];
+                        kept.extend(lanes::each(found[row]).map(pair));
                     }
-                    credit -= 1;
                 }
             }
-        };
-        compare(number);
-        self.index.each_near(number, lanes::first, &mut compare);
-        self.credit.fetch_add(credit, Relaxed);
-        Some(kept)
+        }
+        self.add(group, &own);
+        self.add(other, &theirs);
+    }
+
+    fn others(&self, leaf: usize, lane: usize) -> u32 {
+        self.counts[Point::new(leaf, lane).0 as usize].load(Relaxed)
+    }
+
+    fn is_core(&self, leaf: usize, lane: usize) -> bool {
+        (self.others(leaf, lane) + self.index.tree.leaves[leaf].copies()) as usize >= self.min_pts
+    }
+
+    fn add(&self, group: usize, tally: &Tally) {
+        let first = Point::new(self.index.tree.nodes[group].child(0), 0);
+        for (count, &more) in self.counts[first.0 as usize..].iter().zip(tally.as_flattened()) {
+            if more != 0 {
+                count.fetch_add(more, Relaxed);
+            }
+        }
     }
 }

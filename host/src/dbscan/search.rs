@@ -39,24 +39,23 @@ impl Index<'_> {
         }
     }
 
-    /// Names the leaves whose boxes are near that of `leaf`. At each level, `siblings` picks where to look, given the
-    /// lane of the way up.
-    pub fn each_near(self, leaf: usize, siblings: impl Fn(usize) -> Lanes, visit: &mut impl FnMut(usize)) {
-        let own = self.tree.slot_of_leaf(leaf);
-        for slot in self.tree.ancestry(own) {
-            self.each_near_below(own, slot.node, siblings(slot.lane), visit);
+    /// Names every group that may come within eps of the box in `slot`.
+    pub fn each_group_near(self, slot: Slot, visit: &mut impl FnMut(usize)) {
+        self.each_group_below(self.tree.nodes.len() - 1, slot, visit);
+    }
+
+    fn each_group_below(self, node: usize, slot: Slot, visit: &mut impl FnMut(usize)) {
+        if self.tree.is_group(node) {
+            return visit(node);
+        }
+        for lane in lanes::each(self.children_near(node, slot)) {
+            self.each_group_below(self.tree.nodes[node].child(lane), slot, visit);
         }
     }
 
-    fn each_near_below(self, own: Slot, node: usize, allowed: Lanes, visit: &mut impl FnMut(usize)) {
-        let parent = &self.tree.nodes[node];
-        for lane in lanes::each(allowed & parent.children & self.geometry.children_near(node, own)) {
-            if self.tree.is_group(node) {
-                visit(parent.child(lane));
-            } else {
-                self.each_near_below(own, parent.child(lane), Lanes::MAX, visit);
-            }
-        }
+    /// The children of `node` that may come within eps of the box in `slot`.
+    pub fn children_near(self, node: usize, slot: Slot) -> Lanes {
+        self.tree.nodes[node].children & self.geometry.children_near(node, slot)
     }
 
     fn descend(self, points: Subset, node: usize, allowed: Lanes, seeker: &mut impl Seeker) {

@@ -152,14 +152,14 @@ fn clouds_of_many_dimensions() {
         let mut values: Vec<f64> =
             (0..1000 * 24).map(|_| (rng.sample::<f64, _>(StandardNormal) * 10.0).round() * 0.1).collect();
         (0..100).for_each(|copy| values.extend_from_within(copy % 4 * 24..(copy % 4 + 1) * 24));
-        for min_pts in [1, 4, 27] {
+        for min_pts in [1, 4, 27, 60] {
             assert!(check(&values, 24, eps, min_pts, metric).clusters > 0);
         }
     }
 }
 
 #[test]
-fn a_dense_spot_in_a_cloud_ends_the_pass_over_all_pairs() {
+fn a_dense_spot_in_a_cloud_has_too_many_pairs_to_keep() {
     let rng = &mut StdRng::seed_from_u64(24);
     let width = |index: usize| if index < 1500 * 24 { 1.0 } else { 0.3 };
     let values: Vec<f64> = (0..2400 * 24).map(|index| rng.sample::<f64, _>(StandardNormal) * width(index)).collect();

@@ -194,7 +194,7 @@ impl Tree {
         Slot { node, lane: leaf - self.nodes[node].child(0) }
     }
 
-    /// The slot of a node other than the root.
+    /// The slot of a node. For the root, which has none, it is of no use.
     #[inline(always)]
     pub fn slot_of_node(&self, child: usize) -> Slot {
         let node = self.nodes[child].parent as usize;

@@ -53,6 +53,32 @@ impl Dbscan {
     /// Clusters the points of all ranks, with the labels that their slabs would get as one input in rank order.
     ///
     /// Every rank must call this with the same parameters. `ranks` is used from the calling thread alone.
+    ///
+    /// With the `mpi` feature, `World::join` gives the ranks of `mpirun`. Any other transport needs only [`Ranks`]:
+    ///
+    /// ```
+    /// use fpga_dbscan_host::Points;
+    /// use fpga_dbscan_host::dbscan::Dbscan;
+    /// use fpga_dbscan_host::dbscan::distributed::Ranks;
+    ///
+    /// struct Alone;
+    ///
+    /// impl Ranks for Alone {
+    ///     fn rank(&self) -> usize {
+    ///         0
+    ///     }
+    ///     fn count(&self) -> usize {
+    ///         1
+    ///     }
+    ///     fn all_to_all(&self, outgoing: &[&[u8]], incoming: &mut [&mut [u8]]) {
+    ///         incoming[0].copy_from_slice(outgoing[0]);
+    ///     }
+    /// }
+    ///
+    /// let share = Dbscan::new(1.0, 2)?.cluster_across(&Alone, Points::new(&[0.0, 1.0, 9.0], 1)?)?;
+    /// assert_eq!((share.clustering.clusters, share.clustering.noise()), (1, 1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cluster_across<T: Real>(&self, ranks: &dyn Ranks, slab: Points<'_, T>) -> Result<Share, SlabError> {
         let shapes = ranks.all_gather(&[[slab.len(), slab.dims(), size_of::<T>()]]).values;
         let mut slab_starts = vec![0];
