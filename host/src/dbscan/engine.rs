@@ -87,11 +87,9 @@ impl Run<'_> {
         let (tree, dims, min_pts) = (index.tree, self.source.dims(), self.dbscan.min_pts);
         let mut entries = Vec::new();
         let forest = Forest::new(&mut entries, &tree.order);
-        let (mut roles, mut pairs) = if Pairs::would_pay(index, dims, min_pts) {
-            Pairs::find(index, dims, min_pts)
-        } else {
-            (cores::find(index, min_pts), None)
-        };
+        let one_pass = self.dbscan.one_pass.unwrap_or_else(|| Pairs::would_pay(index, dims, min_pts));
+        let (mut roles, mut pairs) =
+            if one_pass { Pairs::find(index, dims, min_pts) } else { (cores::find(index, min_pts), None) };
         self.lap(|times| &mut times.count);
         if index.referee.is_overworked() {
             return None;

@@ -57,6 +57,8 @@ pub struct Dbscan {
     min_pts: usize,
     metric: Metric,
     vectors: Vectors,
+    /// Overrides the trial between the stages and the pass over all pairs, so that tests reach both.
+    one_pass: Option<bool>,
 }
 
 /// A parameter outside its range.
@@ -114,7 +116,7 @@ impl Dbscan {
         if min_pts == 0 {
             return Err(ParameterError::MinPts);
         }
-        Ok(Self { eps, min_pts, metric: Metric::default(), vectors: Vectors::default() })
+        Ok(Self { eps, min_pts, metric: Metric::default(), vectors: Vectors::default(), one_pass: None })
     }
 
     /// Sets the metric.

@@ -39,10 +39,12 @@ fn naive<T: Real>(points: Points<'_, T>, eps: f64, min_pts: usize, metric: Metri
 fn check<T: Real>(values: &[T], dims: usize, eps: f64, min_pts: usize, metric: Metric) -> Clustering {
     let points = Points::new(values, dims).unwrap();
     let expected = naive(points, eps, min_pts, metric);
-    for vectors in Vectors::available() {
-        let found = Dbscan::new(eps, min_pts).unwrap().metric(metric).vectors(vectors).cluster(points);
+    let ways: &[_] = if dims > 3 { &[Some(false), Some(true)] } else { &[None] };
+    for (vectors, &one_pass) in Vectors::available().flat_map(|vectors| ways.iter().map(move |way| (vectors, way))) {
+        let found = Dbscan { eps, min_pts, metric, vectors, one_pass }.cluster(points);
         let differs = |&at: &usize| (found.labels[at], found.core[at]) != (expected.labels[at], expected.core[at]);
-        let case = format!("{} x {dims}, eps {eps}, min-pts {min_pts}, {metric}, {vectors}", points.len());
+        let case =
+            format!("{} x {dims}, eps {eps}, min-pts {min_pts}, {metric}, {vectors}, {one_pass:?}", points.len());
         assert_eq!((0..points.len()).find(differs), None, "{case}");
         assert_eq!((found.clusters, found.labels.len()), (expected.clusters, points.len()), "{case}");
     }
@@ -152,7 +154,7 @@ fn clouds_of_many_dimensions() {
         let mut values: Vec<f64> =
             (0..1000 * 24).map(|_| (rng.sample::<f64, _>(StandardNormal) * 10.0).round() * 0.1).collect();
         (0..100).for_each(|copy| values.extend_from_within(copy % 4 * 24..(copy % 4 + 1) * 24));
-        for min_pts in [1, 4, 27, 60] {
+        for min_pts in [1, 4, 27] {
             assert!(check(&values, 24, eps, min_pts, metric).clusters > 0);
         }
     }

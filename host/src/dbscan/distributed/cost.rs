@@ -1,5 +1,7 @@
 //! The cost heuristic: what it takes to cluster a point, judged by how many points share its grid cell.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
 use super::Ranks;
@@ -27,9 +29,10 @@ pub fn sample(dbscan: &Dbscan, ranks: &dyn Ranks, slab: Source<'_>, total: usize
 
     let grid = Grid::new(dbscan, dims);
     let cells: Vec<u64> = values.chunks_exact(dims).map(|point| grid.cell_hash(point)).collect();
-    let table = CellTable::new(&cells);
-    let populations = ranks.sum(&with_source!(slab, |points| table.count(grid, points)));
-    let costs = cells.iter().map(|&cell| cost(dbscan, dims, populations[table.place(cell)])).collect();
+    let distinct = Vec::from_iter(BTreeSet::from_iter(cells.iter().copied()));
+    let populations = ranks.sum(&with_source!(slab, |points| count_in_cells(grid, &distinct, points)));
+    let population = |cell| populations[distinct.partition_point(|&other| other < cell)];
+    let costs = cells.iter().map(|&cell| cost(dbscan, dims, population(cell))).collect();
     Sample { values, dims, costs }
 }
 
@@ -43,36 +46,15 @@ fn cost(dbscan: &Dbscan, dims: usize, cell_population: usize) -> f64 {
     (SORTING + if cell_population >= dbscan.min_pts { 0 } else { SEARCHING + around.min(dbscan.min_pts) }) as f64
 }
 
-/// A set of cells by their hashes, with open addressing. It is at most a quarter full.
-struct CellTable(Vec<Option<u64>>);
-
-impl CellTable {
-    fn new(cells: &[u64]) -> Self {
-        let mut table = Self(vec![None; (4 * cells.len()).next_power_of_two()]);
-        for &cell in cells {
-            let place = table.place(cell);
-            table.0[place] = Some(cell);
+/// How many of the points lie in each of these cells, whose hashes ascend.
+fn count_in_cells<T: Real>(grid: Grid, cells: &[u64], points: Points<'_, T>) -> Vec<usize> {
+    let zeros = || vec![0; cells.len()];
+    let rows = points.values().par_chunks_exact(points.dims()).with_min_len(32 * cells.len());
+    rows.fold(zeros, |mut counts, row| {
+        if let Ok(place) = cells.binary_search(&grid.cell_hash(row)) {
+            counts[place] += 1;
         }
-        table
-    }
-
-    /// Where a cell is, or else a place that no cell has.
-    fn place(&self, cell: u64) -> usize {
-        let mut place = (cell >> 32) as usize & (self.0.len() - 1);
-        while self.0[place].is_some_and(|held| held != cell) {
-            place = (place + 1) & (self.0.len() - 1);
-        }
-        place
-    }
-
-    /// How many of the points fall to each place.
-    fn count<T: Real>(&self, grid: Grid, points: Points<'_, T>) -> Vec<usize> {
-        let zeros = || vec![0; self.0.len()];
-        let rows = points.values().par_chunks_exact(points.dims()).with_min_len(8 * self.0.len());
-        rows.fold(zeros, |mut counts, row| {
-            counts[self.place(grid.cell_hash(row))] += 1;
-            counts
-        })
-        .reduce(zeros, |a, b| a.iter().zip(b).map(|(a, b)| a + b).collect())
-    }
+        counts
+    })
+    .reduce(zeros, |a, b| a.iter().zip(b).map(|(a, b)| a + b).collect())
 }

@@ -94,7 +94,8 @@ fn ranks_that_compare_all_pairs_agree_too() {
     let mut values: Vec<f32> = (0..4000 * 24).map(|_| rng.random_range(0.0..1.0)).collect();
     values.iter_mut().step_by(24).for_each(|value| *value *= 8.0);
     for count in [2, 3] {
-        let loads = check(Dbscan::new(1.5, 6).unwrap().metric(Metric::Euclidean), no_limits(), &values, 24, count);
+        let dbscan = Dbscan { one_pass: Some(true), ..Dbscan::new(1.5, 6).unwrap().metric(Metric::Euclidean) };
+        let loads = check(dbscan, no_limits(), &values, 24, count);
         assert!(loads.iter().all(|&load| load < 3200), "{loads:?}");
     }
 }
