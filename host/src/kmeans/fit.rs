@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use rand::SeedableRng;
 
 use super::error::Error;
+use super::finite::{Finite, scatter};
 use super::fuzzy::Fuzzy;
 use super::job::{Job, UNASSIGNED};
 use super::model::{Model, check_centres, check_memberships};
@@ -12,7 +13,6 @@ use super::packed::Packed;
 use super::scheme::Update;
 use super::search::{self, KdTree, tree_order};
 use super::skeleton::{Expectation, Outcome, Skeleton};
-use super::source::{Finite, scatter};
 use super::{Algorithm, KMeans, Scheme, Seeding, seeding};
 use crate::Clustering;
 use crate::source::Source;
@@ -101,7 +101,7 @@ fn search_starts(settings: &KMeans, skeleton: Skeleton<'_>, magnitude: f64) -> O
         let mut rng = seeding::Rng::seed_from_u64(settings.seed);
         let start = |_| {
             let centres = match &settings.seeding {
-                Seeding::PlusPlus => seeding::plus_plus(&job, &packed, &mut rng),
+                Seeding::PlusPlus => seeding::plus_plus(&job, &packed, magnitude, &mut rng),
                 Seeding::Random => seeding::random(&job, &mut rng),
                 Seeding::Centres(centres) => centres.to_f64(),
             };

@@ -6,9 +6,12 @@ use fearless_simd::f64x8;
 use rayon::prelude::*;
 
 use super::job::{Chunk, Job, Share};
+use super::power::raise;
 use super::skeleton::Expectation;
+use super::source::widen;
 use super::sums::Sums;
 use crate::simd::prelude::*;
+use crate::source::with_source;
 use crate::with_simd;
 
 /// The points whose memberships are worked out together.
@@ -27,14 +30,22 @@ pub struct Fuzzy<'a> {
     nearest: Box<dyn Expectation + 'a>,
 }
 
-/// A batch of points and their memberships.
+/// What a batch holds for each point and cluster.
+#[derive(Clone, Copy, PartialEq)]
+enum Degree {
+    Membership,
+    /// The membership to the power of the fuzziness.
+    Weight,
+}
+
+/// A batch of points, and the degrees to which they belong to each cluster.
 struct Batch {
     points: Range<usize>,
     /// By axis.
     coordinates: Vec<Lane>,
     /// By cluster. They are zero past the last point.
-    memberships: Vec<Lane>,
-    /// Each point's squared distance from its nearest centre, and its membership there.
+    degrees: Vec<Lane>,
+    /// Each point's squared distance from its nearest centre, and its largest membership.
     nearest: [Lane; 2],
 }
 
@@ -49,38 +60,37 @@ impl<'a> Fuzzy<'a> {
         let mut memberships = vec![0.0; self.job.source.len() * k];
         memberships.par_chunks_mut(len * k).enumerate().for_each(|(index, rows)| {
             let start = index * len;
-            self.for_each_batch(start..start + rows.len() / k, &mut |batch| {
+            self.for_each_batch(start..start + rows.len() / k, Degree::Membership, &mut |batch| {
                 for (place, row) in rows[(batch.points.start - start) * k..].chunks_exact_mut(k).take(BATCH).enumerate()
                 {
-                    row.iter_mut().zip(&batch.memberships).for_each(|(to, from)| *to = from.0[place]);
+                    row.iter_mut().zip(&batch.degrees).for_each(|(to, from)| *to = from.0[place]);
                 }
             });
         });
         memberships
     }
 
-    fn for_each_batch(&self, points: Range<usize>, visit: &mut dyn FnMut(&mut Batch)) {
+    fn for_each_batch(&self, points: Range<usize>, degree: Degree, visit: &mut dyn FnMut(&mut Batch)) {
         let zeros = Lane([0.0; BATCH]);
-        let (coordinates, memberships) = (vec![zeros; self.job.dims()], vec![zeros; self.job.k]);
-        let mut batch = Batch { points: 0..0, coordinates, memberships, nearest: [zeros; 2] };
+        let (coordinates, degrees) = (vec![zeros; self.job.dims()], vec![zeros; self.job.k]);
+        let mut batch = Batch { points: 0..0, coordinates, degrees, nearest: [zeros; 2] };
         for start in points.clone().step_by(BATCH) {
             batch.points = start..points.end.min(start + BATCH);
             for (axis, column) in batch.coordinates.iter_mut().enumerate() {
-                column
-                    .0
-                    .iter_mut()
-                    .zip(batch.points.clone())
-                    .for_each(|(to, point)| *to = self.job.source.at(point, axis));
+                with_source!(self.job.source, |all| {
+                    let rows = all.values()[start * all.dims()..].chunks_exact(all.dims());
+                    column.0.iter_mut().zip(rows).for_each(|(to, row)| *to = widen(row[axis]));
+                });
             }
-            with_simd!(self.job.vectors, |_simd| self.share_out(&mut batch));
+            with_simd!(self.job.vectors, |_simd| self.share_out(degree, &mut batch));
             visit(&mut batch);
         }
     }
 
     #[inline(always)]
-    fn share_out(&self, batch: &mut Batch) {
+    fn share_out(&self, degree: Degree, batch: &mut Batch) {
         let mut least = [f64::INFINITY; BATCH];
-        for (squares, centre) in batch.memberships.iter_mut().zip(self.job.rows(&self.centres).rows()) {
+        for (squares, centre) in batch.degrees.iter_mut().zip(self.job.rows(&self.centres).rows()) {
             // Starting above zero gives a point that is on a centre all of its membership there.
             let mut sums = [f64::MIN_POSITIVE; BATCH];
             for (column, at) in batch.coordinates.iter().zip(centre) {
@@ -95,49 +105,41 @@ impl<'a> Fuzzy<'a> {
         }
         // Ratios to the least distance are at most 1, so no power of them overflows.
         let mut totals = [0.0; BATCH];
-        for ratios in &mut batch.memberships {
+        for ratios in &mut batch.degrees {
             for (ratio, least) in ratios.0.iter_mut().zip(&least) {
                 *ratio = least / *ratio;
             }
-            raise(ratios, 1.0 / (self.fuzziness - 1.0));
-            for (total, ratio) in totals.iter_mut().zip(&ratios.0) {
-                *total += ratio;
+            let mut powers = ratios.0;
+            raise(&mut powers, 1.0 / (self.fuzziness - 1.0));
+            // The m-th power of ratio^(1/(m-1)) is that times the ratio.
+            for ((total, ratio), power) in totals.iter_mut().zip(&mut ratios.0).zip(&powers) {
+                *total += power;
+                *ratio = if degree == Degree::Weight { power * *ratio } else { *power };
             }
         }
-        for total in &mut totals {
-            *total = 1.0 / *total;
+        let mut factors = totals;
+        for factor in &mut factors {
+            *factor = 1.0 / *factor;
         }
-        totals[batch.points.len()..].fill(0.0);
-        for memberships in &mut batch.memberships {
-            for (membership, factor) in memberships.0.iter_mut().zip(&totals) {
-                *membership *= factor;
+        factors[batch.points.len()..].fill(0.0);
+        batch.nearest = [Lane(least), Lane(factors)];
+        if degree == Degree::Weight {
+            raise(&mut factors, self.fuzziness);
+        }
+        for degrees in &mut batch.degrees {
+            for (degree, factor) in degrees.0.iter_mut().zip(&factors) {
+                *degree *= factor;
             }
         }
-        batch.nearest = [Lane(least), Lane(totals)];
     }
 
     #[inline(always)]
-    fn add_batch<S: Simd>(&self, simd: S, batch: &mut Batch, weighted: &mut [[f64; 8]], sums: &mut Sums) {
-        for (cluster, weights) in batch.memberships.iter_mut().enumerate() {
-            raise(weights, self.fuzziness);
+    fn add_batch<S: Simd>(&self, simd: S, batch: &Batch, weighted: &mut [[f64; 8]], sums: &mut Sums) {
+        for (cluster, weights) in batch.degrees.iter().enumerate() {
             for (weighted, column) in weighted.as_flattened_mut().iter_mut().zip(&batch.coordinates) {
                 *weighted = dot(simd, weights, column);
             }
             sums.add_weighted(simd, cluster, dot(simd, weights, &Lane([1.0; BATCH])), weighted);
-        }
-    }
-}
-
-/// The usual fuzziness of 2 needs only the powers 1 and 2.
-#[inline(always)]
-fn raise(values: &mut Lane, power: f64) {
-    if power == 2.0 {
-        for value in &mut values.0 {
-            *value *= *value;
-        }
-    } else if power != 1.0 {
-        for value in &mut values.0 {
-            *value = value.powf(power);
         }
     }
 }
@@ -157,17 +159,16 @@ impl Expectation for Fuzzy<'_> {
         self.nearest.aim(centres);
     }
 
-    fn label(&self, chunk: &mut Chunk<'_>, moves: &mut Vec<Share>) {
+    fn label(&self, chunk: &mut Chunk<'_>) {
         // The centres have moved many times since the last labelling.
         chunk.bounds.clear();
-        self.nearest.label(chunk, moves);
+        self.nearest.label(chunk);
     }
 
     fn shares(&self, chunk: &mut Chunk<'_>) -> Vec<Share> {
         let mut shares = Vec::with_capacity(chunk.labels.len() * self.job.k);
-        self.for_each_batch(chunk.points(), &mut |batch| {
-            for (cluster, weights) in (0..).zip(&mut batch.memberships) {
-                raise(weights, self.fuzziness);
+        self.for_each_batch(chunk.points(), Degree::Weight, &mut |batch| {
+            for (cluster, weights) in (0..).zip(&batch.degrees) {
                 let share = |(point, &weight): (usize, &f64)| Share { point: point as u32, cluster, weight };
                 shares.extend(batch.points.clone().zip(&weights.0).map(share));
             }
@@ -177,7 +178,7 @@ impl Expectation for Fuzzy<'_> {
 
     fn sums(&self, job: &Job<'_>, chunk: &mut Chunk<'_>) -> Sums {
         let (mut sums, mut weighted) = (Sums::new(job), vec![[0.0; 8]; job.dims().div_ceil(8)]);
-        self.for_each_batch(chunk.points(), &mut |batch| {
+        self.for_each_batch(chunk.points(), Degree::Weight, &mut |batch| {
             with_simd!(job.vectors, |simd| self.add_batch(simd, batch, &mut weighted, &mut sums));
         });
         sums
@@ -188,8 +189,9 @@ impl Expectation for Fuzzy<'_> {
     fn inertia(&self, _: &Job<'_>, chunks: &[Chunk<'_>], _: &[f64]) -> f64 {
         let of_chunk = |chunk: &Chunk<'_>| {
             let mut total = 0.0;
-            self.for_each_batch(chunk.points(), &mut |Batch { nearest: [squares, memberships], .. }| {
-                raise(memberships, self.fuzziness - 1.0);
+            self.for_each_batch(chunk.points(), Degree::Membership, &mut |batch| {
+                let [squares, memberships] = &mut batch.nearest;
+                raise(&mut memberships.0, self.fuzziness - 1.0);
                 total += squares.0.iter().zip(&memberships.0).map(|(square, weight)| square * weight).sum::<f64>();
             });
             total

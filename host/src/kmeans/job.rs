@@ -32,6 +32,8 @@ pub struct Chunk<'a> {
     pub labels: &'a mut [u32],
     /// What a search remembers of these points between iterations. Emptying it is always safe.
     pub bounds: Vec<f32>,
+    /// What relabelling has changed, while a step wants to know.
+    pub moves: Option<Vec<Share>>,
 }
 
 /// A point's weight in a cluster: 1 as it joins, -1 as it leaves, or a fuzzy membership.
@@ -42,6 +44,13 @@ pub struct Share {
     pub weight: f64,
 }
 
+/// Visits shares, and fetches their points ahead: they are scattered, so the CPU cannot guess which comes next.
+#[inline(always)]
+pub fn fetching<'s, T: Real>(points: Points<'s, T>, shares: &'s [Share]) -> impl Iterator<Item = &'s Share> {
+    let mut later = shares.iter().skip((VALUES_AHEAD / points.dims()).clamp(2, 64));
+    shares.iter().inspect(move |_| later.next().map_or((), |share| prefetch_all(points.row(share.point as usize))))
+}
+
 impl Chunk<'_> {
     pub fn points(&self) -> std::ops::Range<usize> {
         self.start..self.start + self.labels.len()
@@ -49,12 +58,14 @@ impl Chunk<'_> {
 
     /// Puts a point in a cluster, and notes what that changes.
     #[inline(always)]
-    pub fn relabel(&mut self, point: usize, cluster: u32, shares: &mut Vec<Share>) {
+    pub fn relabel(&mut self, point: usize, cluster: u32) {
         let before = std::mem::replace(&mut self.labels[point - self.start], cluster);
-        if before != cluster {
-            shares.push(Share { point: point as u32, cluster, weight: 1.0 });
+        if before != cluster
+            && let Some(moves) = &mut self.moves
+        {
+            moves.push(Share { point: point as u32, cluster, weight: 1.0 });
             if before != UNASSIGNED {
-                shares.push(Share { point: point as u32, cluster: before, weight: -1.0 });
+                moves.push(Share { point: point as u32, cluster: before, weight: -1.0 });
             }
         }
     }
@@ -82,7 +93,7 @@ impl Job<'_> {
 
     pub fn split<'l>(&self, labels: &'l mut [u32]) -> Vec<Chunk<'l>> {
         let len = self.chunk_len();
-        let chunk = |(index, labels)| Chunk { start: index * len, labels, bounds: Vec::new() };
+        let chunk = |(index, labels)| Chunk { start: index * len, labels, bounds: Vec::new(), moves: None };
         labels.chunks_mut(len).enumerate().map(chunk).collect()
     }
 

@@ -1,24 +1,33 @@
-//! Hints that hide the cost of memory.
-
-use memmap2::MmapMut;
+//! Memory for vectors, and hints that hide its latency.
 
 const CACHE_LINE: usize = 64;
 /// About how many values ahead of a kernel its input is fetched.
 pub const VALUES_AHEAD: usize = 1024;
 
-/// Below this, huge pages save little, and in a virtual machine one that has lain unused is slow to fault in.
-#[cfg(target_os = "linux")]
-const WORTH_HUGE_PAGES: usize = 16 << 20;
+/// Zeroed memory, aligned for vectors. Whoever first writes to a page faults it in, so that threads share that cost.
+///
+/// It asks for no huge pages: they save a fifth of a short fit at best, and a virtual machine can take longer to supply
+/// them than the whole fit takes.
+pub struct Pages {
+    bytes: Vec<u8>,
+    aligned: std::ops::Range<usize>,
+}
 
-/// Zeroed memory, aligned for vectors.
-pub fn zeroed_pages(bytes: usize) -> MmapMut {
-    let memory = MmapMut::map_anon(bytes).expect("there is memory for a copy of the points");
-    // Only a hint: a kernel without huge pages refuses it.
-    #[cfg(target_os = "linux")]
-    if bytes >= WORTH_HUGE_PAGES {
-        let _ = memory.advise(memmap2::Advice::HugePage);
+impl Pages {
+    pub fn zeroed(len: usize) -> Self {
+        let bytes = vec![0; len + CACHE_LINE];
+        let start = bytes.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        Self { bytes, aligned: start..start + len }
     }
-    memory
+
+    #[inline(always)]
+    pub fn values<T: bytemuck::Pod>(&self) -> &[T] {
+        bytemuck::cast_slice(&self.bytes[self.aligned.clone()])
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[self.aligned.clone()]
+    }
 }
 
 /// Starts to load the cache line of `values[index]`, which need not exist.

@@ -7,16 +7,20 @@
 //! A point takes the centre that `f64` arithmetic finds nearest, and the lowest-numbered on a tie. One seed gives the
 //! same labels and centres, bit for bit, at any thread count and with any instruction set.
 
+mod algorithm;
 mod compact;
 mod error;
+mod finite;
 mod fit;
 mod frame;
 mod fuzzy;
 mod job;
+mod median;
 mod memory;
 mod model;
 mod packed;
 mod params;
+mod power;
 mod reseed;
 mod scheme;
 mod search;
@@ -26,12 +30,14 @@ mod source;
 mod sums;
 #[cfg(test)]
 mod tests;
+mod transpose;
 mod variant;
 
+pub use algorithm::Algorithm;
 pub use error::Error;
 pub use fit::Fit;
 pub use model::Model;
-pub use params::{Algorithm, KMeans};
+pub use params::KMeans;
 pub use scheme::Scheme;
 pub use search::Decomposition;
 pub use seeding::Seeding;

@@ -2,12 +2,12 @@
 
 use super::Algorithm;
 use super::error::{Error, MAX_COORDINATE, MAX_MEMBERSHIPS};
+use super::finite::Finite;
 use super::fuzzy::Fuzzy;
 use super::job::UNASSIGNED;
 use super::packed::{Layout, Packed};
 use super::search::{self, Plain};
 use super::skeleton::{Expectation, label_all};
-use super::source::Finite;
 use crate::simd::Vectors;
 use crate::source::Source;
 use crate::{Label, Points, Real};
@@ -70,7 +70,7 @@ impl Model {
         let mut labels = job.unassigned();
         if !labels.is_empty() {
             let packed = Packed::new(&job, Layout::Streamed, finite.magnitude);
-            label_all(&mut *search::over(job, &packed), &mut job.split(&mut labels), &self.centres);
+            label_all(&mut *search::once(job, &packed), &mut job.split(&mut labels), &self.centres);
         }
         Ok(finite.spread(labels, 1, UNASSIGNED))
     }
@@ -87,8 +87,12 @@ impl Model {
                 Ok(finite.spread(fuzzy.memberships(), k, 0.0))
             }
             _ => {
-                let one_hot = |label| (0..k as u32).map(move |cluster| f64::from(cluster == label));
-                Ok(self.labels_of(all)?.into_iter().flat_map(one_hot).collect())
+                let labels = self.labels_of(all)?;
+                let mut memberships = vec![0.0; labels.len() * k];
+                for (point, &label) in labels.iter().enumerate().filter(|&(_, &label)| label != UNASSIGNED) {
+                    memberships[point * k + label as usize] = 1.0;
+                }
+                Ok(memberships)
             }
         }
     }

@@ -1,12 +1,11 @@
 //! The points in `f32`, laid out for vectors.
 
-use memmap2::MmapMut;
 use rayon::prelude::*;
 
 use super::compact::{self, Compact, CompactColumn};
 use super::frame::{Column, Frame, TILE, Tile, WIDEST, axis_error};
 use super::job::Job;
-use super::memory::{VALUES_AHEAD, zeroed_pages};
+use super::memory::{Pages, VALUES_AHEAD};
 use crate::with_simd;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +25,7 @@ pub struct Packed<'a> {
     /// The values that a point or a centre takes up.
     pub stride: usize,
     pub frame: Frame<'a>,
-    memory: MmapMut,
+    memory: Pages,
     /// The largest magnitude in each stored tile.
     reach: Vec<f32>,
 }
@@ -39,8 +38,8 @@ impl<'a> Packed<'a> {
         let tile_bytes =
             stride * if layout == Layout::Compact { size_of::<CompactColumn>() } else { size_of::<Column>() };
         let mut reach = vec![0.0; if layout == Layout::Streamed { 0 } else { job.source.len().div_ceil(TILE) }];
-        let mut memory = zeroed_pages(reach.len() * tile_bytes);
-        let tiles = memory.par_chunks_mut(tile_bytes).zip(&mut reach).enumerate();
+        let mut memory = Pages::zeroed(reach.len() * tile_bytes);
+        let tiles = memory.bytes_mut().par_chunks_mut(tile_bytes).zip(&mut reach).enumerate();
         tiles.with_min_len(job.chunk_len() / TILE).for_each_init(Vec::new, |scratch, (index, (bytes, reach))| {
             if layout == Layout::Rows {
                 *reach = frame.fill_rows(index * TILE, bytemuck::cast_slice_mut(bytes));
@@ -63,21 +62,20 @@ impl<'a> Packed<'a> {
         if self.layout == Layout::Streamed {
             return self.frame.tile(index * TILE, scratch);
         }
-        let (columns, reach) =
-            (&bytemuck::cast_slice(&self.memory)[index * self.stride..][..self.stride], self.reach[index]);
+        let (columns, reach) = (&self.memory.values()[index * self.stride..][..self.stride], self.reach[index]);
         Tile { columns, axis_error: axis_error(reach), reach }
     }
 
     /// A tile in the compact layout.
     #[inline(always)]
     pub fn compact_tile(&self, index: usize) -> Tile<Compact<'_>> {
-        compact::tile(&bytemuck::cast_slice(&self.memory)[index * self.stride..][..self.stride], self.reach[index])
+        compact::tile(&self.memory.values()[index * self.stride..][..self.stride], self.reach[index])
     }
 
     /// A point in the layout of rows.
     #[inline(always)]
     pub fn row(&self, point: usize) -> &[f32] {
-        &bytemuck::cast_slice(&self.memory)[point * self.stride..][..self.stride]
+        &self.memory.values()[point * self.stride..][..self.stride]
     }
 
     /// The [`Tile::axis_error`] of a row.

@@ -1,87 +1,9 @@
 //! The settings of a fit.
 
-use std::fmt;
-use std::sync::Arc;
-
-use super::error::{Error, MAX_FUZZINESS};
-use super::job::Job;
 use super::scheme::Update;
-use super::variant::Norm;
-use super::{Decomposition, Fit, Scheme, Seeding, Variant};
+use super::{Algorithm, Error, Fit, Scheme, Seeding};
 use crate::simd::Vectors;
-use crate::source::Source;
 use crate::{Points, Real};
-
-/// The mathematics that runs on the skeleton.
-#[derive(Clone, Default)]
-pub enum Algorithm {
-    /// Lloyd's algorithm: squared Euclidean distances, and means.
-    #[default]
-    Lloyd,
-    /// Lloyd's result by kd-tree filtering, which pays with few dimensions and many clusters.
-    KdTree(Decomposition),
-    /// k-median: Manhattan distances, and the median along each axis.
-    Median,
-    /// Fuzzy c-means. A point's label is the cluster of its largest membership.
-    Fuzzy {
-        /// The exponent m, usually 2. Memberships harden as it nears 1.
-        fuzziness: f64,
-    },
-    /// A variant of your own.
-    Custom(Arc<dyn Variant>),
-}
-
-impl Algorithm {
-    pub(super) fn check(&self) -> Result<(), Error> {
-        match *self {
-            Self::Fuzzy { fuzziness } if !(fuzziness > 1.0 && fuzziness <= MAX_FUZZINESS) => {
-                Err(Error::Fuzziness(fuzziness))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    pub(super) fn job<'a>(&'a self, source: Source<'a>, k: usize, vectors: Vectors) -> Job<'a> {
-        let (variant, norm): (&dyn Variant, _) = match self {
-            Self::Custom(variant) => (&**variant, None),
-            Self::Median => (&Norm::Manhattan, Some(Norm::Manhattan)),
-            _ => (&Norm::Squared, Some(Norm::Squared)),
-        };
-        Job { source, k, variant, norm, vectors }
-    }
-
-    pub(super) fn update(&self) -> Update {
-        match self {
-            Self::Fuzzy { .. } => Update::Memberships,
-            Self::Median => Update::Members,
-            Self::Custom(variant) if !variant.is_summable() => Update::Members,
-            _ => Update::Moves,
-        }
-    }
-}
-
-/// The variant's name.
-impl fmt::Display for Algorithm {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Lloyd => "lloyd",
-            Self::KdTree(_) => "kd-tree",
-            Self::Median => "median",
-            Self::Fuzzy { .. } => "fuzzy",
-            Self::Custom(_) => "custom",
-        })
-    }
-}
-
-impl fmt::Debug for Algorithm {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::KdTree(decomposition) => write!(f, "{self}({decomposition:?})"),
-            Self::Fuzzy { fuzziness } => write!(f, "{self}({fuzziness})"),
-            _ => write!(f, "{self}"),
-        }
-    }
-}
 
 /// The settings of a k-means fit.
 ///
@@ -89,7 +11,7 @@ impl fmt::Debug for Algorithm {
 /// use fpga_dbscan_host::{Points, kmeans::KMeans};
 ///
 /// let points = Points::new(&[0.0, 0.0, 0.0, 2.0, 10.0, 0.0, 10.0, 2.0], 2)?;
-/// let fit = KMeans::new(2).seed(7).fit(points)?;
+/// let fit = KMeans::new(2).seed(7).restarts(3).fit(points)?;
 /// assert_eq!((fit.clustering.clusters, fit.inertia, fit.converged), (2, 4.0, true));
 ///
 /// // The model labels points that the fit never saw.

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rayon::prelude::*;
 
-use super::job::{Chunk, Job, Share};
+use super::job::{Chunk, Job};
 use super::skeleton::{Expectation, label_all};
 
 /// The points that empty clusters take. As an expectation step, it moves just those.
@@ -62,10 +62,10 @@ struct Stray {
 impl Expectation for Reseed {
     fn aim(&mut self, _: &[f64]) {}
 
-    fn label(&self, chunk: &mut Chunk<'_>, moves: &mut Vec<Share>) {
+    fn label(&self, chunk: &mut Chunk<'_>) {
         for &(point, cluster) in &self.moves {
             if chunk.points().contains(&point) {
-                chunk.relabel(point, cluster, moves);
+                chunk.relabel(point, cluster);
                 chunk.bounds.clear();
             }
         }

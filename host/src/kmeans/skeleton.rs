@@ -2,10 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::job::{Chunk, Job, Share};
+use super::job::{Chunk, Job, Share, fetching};
 use super::reseed::{self, Reseed};
 use super::scheme::{Scheme, Update};
+use super::source::widen;
 use super::sums::{Sum, Sums};
+use crate::source::with_source;
 
 /// An expectation step.
 pub trait Expectation: Sync {
@@ -13,13 +15,13 @@ pub trait Expectation: Sync {
     fn aim(&mut self, centres: &[f64]);
 
     /// Brings the chunk's labels up to date.
-    fn label(&self, chunk: &mut Chunk<'_>, moves: &mut Vec<Share>);
+    fn label(&self, chunk: &mut Chunk<'_>);
 
     /// Lists what the chunk adds to each cluster.
     fn shares(&self, chunk: &mut Chunk<'_>) -> Vec<Share> {
-        let mut moves = Vec::with_capacity(chunk.labels.len());
-        self.label(chunk, &mut moves);
-        moves
+        chunk.moves = Some(Vec::with_capacity(chunk.labels.len()));
+        self.label(chunk);
+        chunk.moves.take().unwrap_or_default()
     }
 
     /// Sums what the chunk adds to each cluster.
@@ -38,7 +40,7 @@ pub trait Expectation: Sync {
 /// Aims an expectation step at the centres and labels every point.
 pub fn label_all(expectation: &mut dyn Expectation, chunks: &mut [Chunk<'_>], centres: &[f64]) {
     expectation.aim(centres);
-    chunks.par_iter_mut().for_each(|chunk| expectation.label(chunk, &mut Vec::new()));
+    chunks.par_iter_mut().for_each(|chunk| expectation.label(chunk));
 }
 
 /// Where one start ended.
@@ -119,38 +121,34 @@ impl Skeleton<'_> {
         let clusters_per_task = if matches!(self.scheme, Scheme::Parallel | Scheme::Hybrid) { 1 } else { job.k };
         let clusters = sums.clusters().zip(centres.par_chunks_mut(job.dims())).enumerate();
         let maximise = |(cluster, (sum, centre))| {
-            let has_members = self.maximise(groups.iter().map(|groups| groups.of(cluster)), sum, centre);
-            (!has_members).then_some(cluster as u32)
+            // In one list, the points that come next can be fetched ahead.
+            let shares = groups.iter().map(|groups| groups.of(cluster)).collect::<Vec<_>>().concat();
+            (!self.maximise(&shares, sum, centre)).then_some(cluster as u32)
         };
         clusters.with_min_len(clusters_per_task).filter_map(maximise).collect()
     }
 
     fn shares(&self, expectation: &dyn Expectation, chunk: &mut Chunk<'_>) -> Vec<Share> {
-        let shares = expectation.shares(chunk);
         if self.update != Update::Members {
-            return shares;
+            return expectation.shares(chunk);
         }
+        expectation.label(chunk);
         let member = |(point, &cluster): (usize, &u32)| Share { point: point as u32, cluster, weight: 1.0 };
         chunk.points().zip(&*chunk.labels).map(member).collect()
     }
 
     /// Updates one centre, and returns whether its cluster has members.
-    fn maximise<'s>(
-        &self,
-        shares: impl Iterator<Item = &'s [Share]> + Clone,
-        mut sum: Sum<'_>,
-        centre: &mut [f64],
-    ) -> bool {
-        let (job, dims) = (&self.job, centre.len());
+    fn maximise(&self, shares: &[Share], mut sum: Sum<'_>, centre: &mut [f64]) -> bool {
+        let job = &self.job;
         let members = if self.update == Update::Members {
-            let mut members = vec![0.0; shares.clone().map(<[Share]>::len).sum::<usize>() * dims];
-            for (row, share) in members.chunks_exact_mut(dims).zip(shares.flatten()) {
-                job.source.read(share.point as usize, row);
-            }
+            let mut members = Vec::with_capacity(shares.len() * job.dims());
+            with_source!(job.source, |points| for share in fetching(points, shares) {
+                members.extend(points.row(share.point as usize).iter().copied().map(widen));
+            });
             members
         } else {
-            shares.for_each(|shares| sum.add(job, shares));
-            sum.mean(dims).unwrap_or_default()
+            sum.add(job, shares);
+            sum.mean(job.dims()).unwrap_or_default()
         };
         if !members.is_empty() {
             job.variant.centre(job.rows(&members), centre);

@@ -6,8 +6,7 @@
 use fearless_simd::f64x8;
 use rayon::prelude::*;
 
-use super::job::{Job, Share};
-use super::memory::{VALUES_AHEAD, prefetch_all};
+use super::job::{Job, Share, fetching};
 use super::source::{octets, widen};
 use crate::simd::{Vectors, prelude::*};
 use crate::source::with_source;
@@ -97,12 +96,7 @@ impl Sum<'_> {
     #[inline(always)]
     fn add_points<S: Simd, T: Real>(&mut self, simd: S, points: Points<'_, T>, shares: &[Share]) {
         let mut spare = Vec::new();
-        // The points that move are scattered, so the CPU cannot guess which comes next.
-        let ahead = (VALUES_AHEAD / points.dims()).clamp(2, 64);
-        for (index, share) in shares.iter().enumerate() {
-            if let Some(later) = shares.get(index + ahead) {
-                prefetch_all(points.row(later.point as usize));
-            }
+        for share in fetching(points, shares) {
             let cells = &mut self.cells[(share.cluster as usize - self.first_cluster) * self.width..][..self.width];
             cells[0].add(f64x8::splat(simd, share.weight));
             for (cell, octet) in cells[1..].iter_mut().zip(octets(points, share.point as usize, &mut spare)) {

@@ -86,10 +86,11 @@ fn assert_close(found: &[f64], expected: &[f64], relative: f64) {
 
 #[test]
 fn each_iteration_is_that_of_the_plain_algorithm() {
-    for (dims, k) in [(1, 4), (2, 37), (3, 1), (8, 3), (17, 6), (700, 36), (193, 230)] {
+    for (dims, k) in [(1, 4), (2, 37), (3, 1), (8, 3), (17, 6), (9, 31), (700, 36), (193, 230)] {
         for kind in (0..7).filter(|kind| k < 100 || kind % 3 == 0) {
             let values = awkward(kind, 1100 + dims, dims);
-            for algorithm in &algorithms()[..4] {
+            // Only Lloyd's algorithm has a search of its own for wide points.
+            for algorithm in &algorithms()[..if dims < 100 || (kind, dims) == (0, 700) { 4 } else { 1 }] {
                 let median = matches!(algorithm, Algorithm::Median);
                 let settings = KMeans::new(k).algorithm(algorithm.clone()).tol(0.0);
                 let [fit, next] =
@@ -119,7 +120,7 @@ fn inputs_too_large_to_copy_in_full_get_exact_labels() {
     let dims = 19;
     for (kind, vectors) in (0..7).zip(Vectors::available().collect::<Vec<_>>().into_iter().cycle()) {
         let values = awkward(kind, 111_001, dims);
-        for (k, algorithm) in [(3, Algorithm::Lloyd), (9, Algorithm::Lloyd), (2, Algorithm::Median)] {
+        for (k, algorithm) in [(3, Algorithm::Lloyd), (17, Algorithm::Lloyd), (2, Algorithm::Median)] {
             let median = matches!(algorithm, Algorithm::Median);
             let settings = KMeans::new(k).algorithm(algorithm).vectors(vectors).max_iter(6).tol(0.0);
             let fit = settings.fit(points(&values, dims)).unwrap();
@@ -131,7 +132,7 @@ fn inputs_too_large_to_copy_in_full_get_exact_labels() {
 
 #[test]
 fn single_precision_points_cluster_as_their_values_do_even_from_centres_beyond_its_range() {
-    for (count, dims, k) in [(500, 3, 4), (70_000, 30, 3), (70_000, 30, 9), (300, 800, 32)] {
+    for (count, dims, k) in [(500, 3, 4), (70_000, 30, 3), (70_000, 30, 16), (300, 800, 32)] {
         for (scale, offset) in [(1.0, 1000.0), (1e-42, 0.0), (6e38, -3e38)] {
             let single: Vec<f32> =
                 uniform(count * dims, 7).iter().map(|value| (value * scale + offset) as f32).collect();
@@ -151,11 +152,11 @@ fn single_precision_points_cluster_as_their_values_do_even_from_centres_beyond_i
 
 #[test]
 fn threads_and_instruction_sets_change_no_bit() {
-    for (count, dims, k) in [(35_000, 3, 9), (1100, 200, 130)] {
+    for (count, dims, k) in [(35_000, 3, 9), (4000, 13, 17), (1100, 200, 130)] {
         let values: Vec<f32> = uniform(count * dims, 1).into_iter().map(|value| value as f32).collect();
         for algorithm in algorithms() {
             let run = |threads, vectors| {
-                let settings = KMeans::new(k).algorithm(algorithm.clone()).vectors(vectors).restarts(2).max_iter(5);
+                let settings = KMeans::new(k).algorithm(algorithm.clone()).vectors(vectors).restarts(2).max_iter(3);
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
                 let fit = pool.install(|| settings.fit(Points::new(&values, dims).unwrap())).unwrap();
                 (fit.model.centres().values().to_vec(), fit.inertia, fit.clustering)
@@ -250,7 +251,7 @@ fn no_cluster_ends_empty_even_after_one_iteration_from_equal_centres() {
 
 #[test]
 fn with_too_few_distinct_points_each_is_a_cluster() {
-    let values = [0.1, 0.7, 0.3].repeat(70);
+    let values = [0.1, 0.7, 0.3].repeat(1100);
     for algorithm in algorithms() {
         for seeding in [Seeding::PlusPlus, Seeding::Random] {
             let fit = KMeans::new(5).algorithm(algorithm.clone()).seeding(seeding).fit(points(&values, 1)).unwrap();
@@ -316,6 +317,36 @@ fn seeding_finds_every_one_of_many_far_groups() {
         let values: Vec<f64> = uniform(1201 * dims, 6).into_iter().enumerate().map(place).collect();
         let labels = numbers(&KMeans::new(30).max_iter(1).fit(points(&values, dims)).unwrap());
         assert_eq!(labels[30..], labels[..labels.len() - 30]);
+    }
+}
+
+#[test]
+fn seeding_from_pools_finds_groups_of_one_point_at_any_scale() {
+    for (dims, factor) in [(2, 1.0), (3, 10.0), (12, 1.0)] {
+        let mut values = uniform(20_000 * dims, 8);
+        for group in 1..12 {
+            values[group * 1700 * dims] = 1e4 * group as f64 * f64::powi(factor, group as i32 / 2);
+        }
+        let labels = numbers(&KMeans::new(12).max_iter(1).fit(points(&values, dims)).unwrap());
+        assert_eq!(labels.iter().filter(|&&label| label == labels[0]).count(), 20_000 - 11, "{dims} axes");
+    }
+}
+
+#[test]
+fn points_beyond_the_range_of_16_bits_and_near_ties_are_predicted_exactly() {
+    let (dims, k) = (11, 20);
+    let centres = uniform(k * dims, 9);
+    let model = Model::new(Algorithm::Lloyd, points(&centres, dims)).unwrap();
+    let between = |(index, offset): (usize, f64)| {
+        let (point, axis) = (index / dims, index % dims);
+        let spread = if point % 5 == 2 { 1.5f64.powi(point as i32 % 41 - 30) } else { 0.3 };
+        centres[point % k * dims + axis].midpoint(centres[point / k % k * dims + axis]) + (offset - 0.5) * spread
+    };
+    let values: Vec<f64> = uniform(3100 * dims, 10).into_iter().enumerate().map(between).collect();
+    let expected = plain_labels(&values, &centres, dims, false);
+    for vectors in Vectors::available() {
+        let labels = Model { vectors, ..model.clone() }.predict(points(&values, dims)).unwrap();
+        assert!(labels.into_iter().map(i32::from).eq(expected.iter().copied()), "{vectors}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! The mathematics of a variant that puts each point in one cluster.
 
-use super::source::widen;
-use crate::{Points, Real};
+use super::median::medians;
+use crate::Points;
 
 /// A k-means variant: how far a point is from a centre, and where a cluster's centre belongs.
 ///
@@ -82,8 +82,8 @@ impl Norm {
     }
 
     #[inline]
-    pub fn between<T: Real>(self, point: &[T], centre: &[f64]) -> f64 {
-        point.iter().zip(centre).map(|(&point, centre)| self.term(widen(point) - centre)).sum()
+    pub fn between(self, point: &[f64], centre: &[f64]) -> f64 {
+        point.iter().zip(centre).map(|(&point, centre)| self.term(point - centre)).sum()
     }
 }
 
@@ -96,22 +96,10 @@ impl Variant for Norm {
         if self.is_summable() {
             return centre.copy_from_slice(members.row(0));
         }
-        let mut column = Vec::with_capacity(members.len());
-        for (axis, value) in centre.iter_mut().enumerate() {
-            column.clear();
-            column.extend(members.rows().map(|row| row[axis]));
-            *value = median(&mut column);
-        }
+        medians(members, centre);
     }
 
     fn is_summable(&self) -> bool {
         *self == Self::Squared
     }
-}
-
-/// The middle value, or halfway between the middle two.
-pub fn median(values: &mut [f64]) -> f64 {
-    let count = values.len();
-    let (below, &mut middle, _) = values.select_nth_unstable_by(count / 2, f64::total_cmp);
-    if count % 2 == 1 { middle } else { below.iter().copied().fold(f64::MIN, f64::max).midpoint(middle) }
 }

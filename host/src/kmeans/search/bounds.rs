@@ -6,10 +6,9 @@
 
 use super::kernel::{across_axes, row_to_each};
 use super::{ROUND_DOWN, ROUND_UP, drifts};
-use crate::kmeans::job::{Chunk, Job, Share};
+use crate::kmeans::job::{Chunk, Job};
 use crate::kmeans::packed::Packed;
 use crate::kmeans::skeleton::Expectation;
-
 use crate::simd::{f32x16, prelude::*};
 use crate::with_simd;
 
@@ -53,7 +52,7 @@ impl<'a> Bounds<'a> {
     }
 
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, chunk: &mut Chunk<'_>, moves: &mut Vec<Share>) {
+    fn search<S: Simd>(&self, simd: S, chunk: &mut Chunk<'_>) {
         let (count, width, stride) = (chunk.labels.len(), self.group_drift.len(), self.packed.stride);
         let mut bounds = std::mem::take(&mut chunk.bounds);
         if bounds.is_empty() {
@@ -91,7 +90,7 @@ impl<'a> Bounds<'a> {
                 scratch.distances.push(square);
                 (own, *upper) = self.settle(point, error, lower, &mut scratch);
             }
-            chunk.relabel(point, own, moves);
+            chunk.relabel(point, own);
         }
         chunk.bounds = bounds;
     }
@@ -197,7 +196,7 @@ impl Expectation for Bounds<'_> {
         self.centres = centres.to_vec();
     }
 
-    fn label(&self, chunk: &mut Chunk<'_>, moves: &mut Vec<Share>) {
-        with_simd!(self.job.vectors, |simd| self.search(simd, chunk, moves));
+    fn label(&self, chunk: &mut Chunk<'_>) {
+        with_simd!(self.job.vectors, |simd| self.search(simd, chunk));
     }
 }

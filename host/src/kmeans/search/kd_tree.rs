@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::Scan;
 use crate::kmeans::frame::TILE;
-use crate::kmeans::job::{Chunk, Job, Share};
+use crate::kmeans::job::{Chunk, Job};
 use crate::kmeans::packed::Packed;
 use crate::kmeans::skeleton::Expectation;
 use crate::kmeans::variant::Norm;
@@ -98,7 +98,7 @@ impl<'a> KdTree<'a> {
         let kept = walk.stack.len();
         self.push_survivors(cell, first, &mut walk.stack);
         if walk.stack.len() == kept + 1 || children.is_empty() {
-            self.leaves.label_among(&walk.stack[kept..], points, walk.chunk, walk.moves);
+            self.leaves.label_among(&walk.stack[kept..], points, walk.chunk);
         } else {
             let middle = points.start + left_len(points.len(), TILE);
             let (left, right) = children.split_at(cells(middle - points.start) * cell.len());
@@ -140,7 +140,6 @@ struct Walk<'w, 'c> {
     /// The candidates of each cell on the way down.
     stack: Vec<u32>,
     chunk: &'w mut Chunk<'c>,
-    moves: &'w mut Vec<Share>,
 }
 
 /// The cells in a tree of so many points.
@@ -169,8 +168,8 @@ impl Expectation for KdTree<'_> {
         self.leaves.aim(centres);
     }
 
-    fn label(&self, chunk: &mut Chunk<'_>, moves: &mut Vec<Share>) {
+    fn label(&self, chunk: &mut Chunk<'_>) {
         let tree = &self.trees[chunk.start / self.leaves.job.chunk_len()];
-        self.filter(tree, chunk.points(), 0, &mut Walk { stack: self.leaves.all.clone(), chunk, moves });
+        self.filter(tree, chunk.points(), 0, &mut Walk { stack: self.leaves.all.clone(), chunk });
     }
 }

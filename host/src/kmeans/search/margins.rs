@@ -7,7 +7,7 @@ use super::rank::Ranking;
 use super::scan::Scan;
 use super::{ROUND_DOWN, drifts};
 use crate::kmeans::frame::TILE;
-use crate::kmeans::job::{Chunk, Share};
+use crate::kmeans::job::Chunk;
 use crate::kmeans::skeleton::Expectation;
 
 pub struct Margins<'a> {
@@ -51,24 +51,21 @@ impl Expectation for Margins<'_> {
         self.scan.aim(centres);
     }
 
-    fn label(&self, chunk: &mut Chunk<'_>, moves: &mut Vec<Share>) {
-        let Scan { job, packed, centres, all, .. } = &self.scan;
+    fn label(&self, chunk: &mut Chunk<'_>) {
+        let Scan { packed, all, .. } = &self.scan;
         let exhausted = self.exhausted(chunk);
-        let (mut columns, mut row) = (Vec::new(), Vec::new());
-        let (field, mut ranking) = (self.scan.field(all), Ranking::default());
+        let mut record = |point: usize, nearest, margin| {
+            chunk.bounds[point - chunk.start] = margin;
+            chunk.relabel(point, nearest);
+        };
+        let (mut columns, mut in_doubt) = (Vec::new(), Vec::new());
+        let (mut sifter, mut ranking) = (self.scan.sifter(all), Ranking::default());
         for first in (0..exhausted.len()).step_by(TILE) {
-            let tile = packed.frame.gather(&exhausted[first..], &mut columns);
-            field.rank(tile, &mut ranking);
-            for ((&point, &nearest), &margin) in exhausted[first..].iter().zip(&ranking.nearest).zip(&ranking.margins.0)
-            {
-                let point = point as usize;
-                chunk.bounds[point - chunk.start] = margin;
-                chunk.relabel(
-                    point,
-                    if margin > 0.0 { nearest } else { job.nearest(point, centres, all, &mut row) },
-                    moves,
-                );
+            sifter.rank(packed.frame.gather(&exhausted[first..], &mut columns), &mut ranking);
+            for (point, nearest, margin) in ranking.of(&exhausted[first..]) {
+                if margin > 0.0 { record(point, nearest, margin) } else { in_doubt.push(point as u32) }
             }
         }
+        self.scan.settle(all, &in_doubt, &mut record);
     }
 }

@@ -1,6 +1,6 @@
 //! Expectation steps that give each point its nearest centre.
 //!
-//! All of them agree with [`Job::nearest`]. The fast ones measure in `f32` with a bound on the error, and ask it about
+//! All of them agree with [`Job::nearest`]. The fast ones measure in `f32` or in 16 bits with a bound on the error, and ask it about
 //! the few points that the bound leaves in doubt.
 
 mod bounds;
@@ -9,13 +9,14 @@ pub mod kernel;
 mod margins;
 mod rank;
 mod scan;
+mod sieve;
 
 use bounds::Bounds;
 pub use kd_tree::{Decomposition, KdTree, tree_order};
 use margins::Margins;
 use scan::Scan;
 
-use super::job::{Chunk, Job, Share};
+use super::job::{Chunk, Job};
 use super::packed::{Layout, Packed};
 use super::skeleton::Expectation;
 use super::variant::Norm;
@@ -56,6 +57,11 @@ pub fn over<'a>(job: Job<'a>, packed: &'a Packed<'a>) -> Box<dyn Expectation + '
     }
 }
 
+/// The search for labelling once, which has no use for bounds.
+pub fn once<'a>(job: Job<'a>, packed: &'a Packed<'a>) -> Box<dyn Expectation + 'a> {
+    if job.norm.is_some() { Box::new(Scan::new(job, packed)) } else { Box::new(Plain::new(job)) }
+}
+
 /// Factors that outweigh the rounding of a bound's own update.
 const ROUND_UP: f32 = 1.0 + 2.0 * f32::EPSILON;
 const ROUND_DOWN: f32 = 1.0 - 2.0 * f32::EPSILON;
@@ -89,10 +95,10 @@ impl Expectation for Plain<'_> {
         self.centres = centres.to_vec();
     }
 
-    fn label(&self, chunk: &mut Chunk<'_>, moves: &mut Vec<Share>) {
+    fn label(&self, chunk: &mut Chunk<'_>) {
         let (all, mut row): (Vec<u32>, _) = ((0..self.job.k as u32).collect(), Vec::new());
         for point in chunk.points() {
-            chunk.relabel(point, self.job.nearest(point, &self.centres, &all, &mut row), moves);
+            chunk.relabel(point, self.job.nearest(point, &self.centres, &all, &mut row));
         }
     }
 }

@@ -3,7 +3,6 @@
 use super::kernel::{BLOCK, Term, across_points, block_len};
 use crate::kmeans::compact::Compact;
 use crate::kmeans::frame::{Column, Columns, TILE, Tile};
-
 use crate::kmeans::variant::Norm;
 use crate::simd::{Vectors, lanes, prelude::*};
 use crate::with_simd;
@@ -80,6 +79,15 @@ impl Field<'_> {
     }
 }
 
+impl Ranking {
+    /// The first of the points, which the tile was made of, each with its nearest centre and its margin.
+    #[inline(always)]
+    pub fn of(&self, points: &[u32]) -> impl Iterator<Item = (usize, u32, f32)> {
+        let places = points.iter().zip(&self.nearest).zip(&self.margins.0);
+        places.map(|((&point, &nearest), &margin)| (point as usize, nearest, margin))
+    }
+}
+
 impl Default for Ranking {
     fn default() -> Self {
         Self { nearest: [0; TILE], margins: Column([0.0; TILE]), doubtful: 0 }
@@ -88,28 +96,28 @@ impl Default for Ranking {
 
 /// The two least distances so far of a vector of points, and whose the least is.
 #[derive(Clone, Copy)]
-struct Podium<S: Simd> {
+pub struct Podium<S: Simd> {
     winner: S::u32s,
-    least: S::f32s,
-    runner_up: S::f32s,
+    pub least: S::f32s,
+    pub runner_up: S::f32s,
 }
 
 impl<S: Simd> Podium<S> {
     #[inline(always)]
-    fn new(simd: S) -> Self {
+    pub fn new(simd: S) -> Self {
         let none = S::f32s::splat(simd, f32::INFINITY);
         Self { winner: S::u32s::splat(simd, 0), least: none, runner_up: none }
     }
 
     #[inline(always)]
-    fn enter(&mut self, simd: S, cluster: u32, distance: S::f32s) {
+    pub fn enter(&mut self, simd: S, cluster: u32, distance: S::f32s) {
         self.winner = distance.simd_lt(self.least).select(S::u32s::splat(simd, cluster), self.winner);
         self.runner_up = self.runner_up.min(self.least.max(distance));
         self.least = self.least.min(distance);
     }
 
     #[inline(always)]
-    fn record(self, term: Term, axes: usize, axis_error: f32, place: usize, ranking: &mut Ranking) {
+    pub fn record(self, term: Term, axes: usize, axis_error: f32, place: usize, ranking: &mut Ranking) {
         // A distance that overflowed is at least the largest that does not.
         let (mut least, mut runner_up, mut span) = (self.least, self.runner_up.min(f32::MAX), axes as f32);
         if !matches!(term, Term::Absolute) {

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::rank::{Field, Ranking};
+use super::sieve::{Sieve, Sifter};
 use crate::kmeans::frame::TILE;
-use crate::kmeans::job::{Chunk, Job, Share};
+use crate::kmeans::job::{Chunk, Job};
 use crate::kmeans::packed::{Layout, Packed};
 use crate::kmeans::skeleton::Expectation;
-
 use crate::simd::{lanes, prelude::*};
 use crate::with_simd;
 
@@ -16,61 +16,80 @@ pub struct Scan<'a> {
     pub(super) packed: &'a Packed<'a>,
     pub(super) centres: Vec<f64>,
     packed_centres: Vec<f32>,
+    sieve: Option<Sieve>,
     /// Every cluster's number.
     pub(super) all: Vec<u32>,
 }
 
 impl<'a> Scan<'a> {
     pub fn new(job: Job<'a>, packed: &'a Packed<'a>) -> Self {
-        Self { job, packed, centres: Vec::new(), packed_centres: Vec::new(), all: (0..job.k as u32).collect() }
+        let all = (0..job.k as u32).collect();
+        Self { job, packed, centres: Vec::new(), packed_centres: Vec::new(), sieve: None, all }
     }
 
-    pub(super) fn field<'f>(&'f self, candidates: &'f [u32]) -> Field<'f> {
+    fn field<'f>(&'f self, candidates: &'f [u32]) -> Field<'f> {
         let Job { norm, vectors, .. } = self.job;
         Field { centres: &self.packed_centres, dims: self.packed.stride, candidates, norm, vectors }
     }
 
-    /// Labels whole tiles of a chunk with the nearest of the candidates, which are in rising order.
-    pub(super) fn label_among(
-        &self,
-        candidates: &[u32],
-        points: Range<usize>,
-        chunk: &mut Chunk<'_>,
-        moves: &mut Vec<Share>,
-    ) {
-        if let &[only] = candidates {
-            let labels = &chunk.labels[points.start - chunk.start..][..points.len()];
-            if labels.iter().fold(0, |differing, label| differing | (label ^ only)) != 0 {
-                points.for_each(|point| chunk.relabel(point, only, moves));
+    /// The quickest way to rank tiles. What it leaves in doubt is for [`settle`](Self::settle).
+    pub(super) fn sifter<'f>(&'f self, candidates: &'f [u32]) -> Sifter<'f> {
+        Sifter::new(self.field(candidates), self.sieve.as_ref().filter(|_| candidates.len() == self.job.k))
+    }
+
+    /// Gives each of some points its nearest candidate and its margin, in `f32` or failing that in `f64`.
+    #[inline(never)]
+    pub(super) fn settle(&self, candidates: &[u32], points: &[u32], found: &mut dyn FnMut(usize, u32, f32)) {
+        let (mut columns, mut row, mut ranking) = (Vec::new(), Vec::new(), Ranking::default());
+        for first in (0..points.len()).step_by(TILE) {
+            self.field(candidates).rank(self.packed.frame.gather(&points[first..], &mut columns), &mut ranking);
+            for (point, mut nearest, margin) in ranking.of(&points[first..]) {
+                if margin <= 0.0 {
+                    nearest = self.job.nearest(point, &self.centres, candidates, &mut row);
+                }
+                found(point, nearest, margin);
             }
-        } else {
-            with_simd!(self.job.vectors, |simd| self.scan(simd, candidates, points, chunk, moves));
         }
     }
 
+    /// Labels whole tiles of a chunk with the nearest of the candidates, which are in rising order.
+    pub(super) fn label_among(&self, candidates: &[u32], points: Range<usize>, chunk: &mut Chunk<'_>) {
+        if let &[only] = candidates {
+            let labels = &chunk.labels[points.start - chunk.start..][..points.len()];
+            if labels.iter().fold(0, |differing, label| differing | (label ^ only)) != 0 {
+                points.for_each(|point| chunk.relabel(point, only));
+            }
+            return;
+        }
+        let in_doubt = with_simd!(self.job.vectors, |simd| self.scan(simd, candidates, points, chunk));
+        if !in_doubt.is_empty() {
+            self.settle(candidates, &in_doubt, &mut |point, nearest, _| chunk.relabel(point, nearest));
+        }
+    }
+
+    /// Returns the points that it leaves in doubt.
     #[inline(always)]
-    fn scan<S: Simd>(
-        &self,
-        simd: S,
-        candidates: &[u32],
-        points: Range<usize>,
-        chunk: &mut Chunk<'_>,
-        moves: &mut Vec<Share>,
-    ) {
+    fn scan<S: Simd>(&self, simd: S, candidates: &[u32], points: Range<usize>, chunk: &mut Chunk<'_>) -> Vec<u32> {
         let (mut in_doubt, mut scratch) = (Vec::new(), Vec::new());
-        let (field, mut ranking) = (self.field(candidates), Ranking::default());
+        let (mut sifter, mut ranking) = (self.sifter(candidates), Ranking::default());
         for first in points.step_by(TILE) {
             match self.packed.layout {
-                Layout::Compact => field.rank_compact(self.packed.compact_tile(first / TILE), &mut ranking),
-                _ => field.rank(self.packed.tile(first / TILE, &mut scratch), &mut ranking),
+                Layout::Compact => {
+                    self.field(candidates).rank_compact(self.packed.compact_tile(first / TILE), &mut ranking);
+                }
+                _ => sifter.rank(self.packed.tile(first / TILE, &mut scratch), &mut ranking),
             }
             let Ranking { ref nearest, doubtful, .. } = ranking;
-            let labels = &chunk.labels[first - chunk.start..];
-            let mut to_visit = match labels.first_chunk() {
+            let labels = &mut chunk.labels[first - chunk.start..];
+            let mut to_visit = match labels.first_chunk_mut() {
+                Some(labels) if chunk.moves.is_none() => {
+                    *labels = *nearest;
+                    doubtful
+                }
                 Some(labels) => doubtful | differences(simd, labels, nearest),
                 None => (1 << labels.len()) - 1,
             };
-            // Scattered points are fetched now, behind the arithmetic, for the `f64` steps that will read them.
+            // Scattered points are fetched now, behind the arithmetic, for the steps that will read them.
             let needs_fetching = self.packed.layout != Layout::Streamed && to_visit.count_ones() as usize <= TILE / 4;
             while to_visit != 0 {
                 let place = to_visit.trailing_zeros() as usize;
@@ -79,26 +98,24 @@ impl<'a> Scan<'a> {
                     self.job.source.prefetch(first + place);
                 }
                 match doubtful >> place & 1 {
-                    0 => chunk.relabel(first + place, nearest[place], moves),
-                    _ => in_doubt.push(first + place),
+                    0 => chunk.relabel(first + place, nearest[place]),
+                    _ => in_doubt.push((first + place) as u32),
                 }
             }
         }
-        let mut row = Vec::new();
-        for point in in_doubt {
-            chunk.relabel(point, self.job.nearest(point, &self.centres, candidates, &mut row), moves);
-        }
+        in_doubt
     }
 }
 
 impl Expectation for Scan<'_> {
     fn aim(&mut self, centres: &[f64]) {
         self.packed_centres = self.packed.pack_centres(centres);
+        self.sieve = Sieve::new(&self.job, &self.packed.frame, &self.packed_centres);
         self.centres = centres.to_vec();
     }
 
-    fn label(&self, chunk: &mut Chunk<'_>, moves: &mut Vec<Share>) {
-        self.label_among(&self.all, chunk.points(), chunk, moves);
+    fn label(&self, chunk: &mut Chunk<'_>) {
+        self.label_among(&self.all, chunk.points(), chunk);
     }
 }
 
