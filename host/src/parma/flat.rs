@@ -6,7 +6,8 @@ use rayon::prelude::*;
 
 use super::Swaps;
 use super::forest::{Forest, Node};
-use super::phases::{Merger, Scene, book};
+use super::merger::{Merger, book};
+use super::scene::Scene;
 
 /// The status of a pair of splits counts those that are summarised, and then goes one higher when it is booked.
 const BOTH_READY: u8 = 2;

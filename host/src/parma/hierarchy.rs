@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard};
 
 use super::Swaps;
-use super::boxes::Trees;
 use super::forest::{Forest, Node};
-use super::phases::{Merger, Scene};
+use super::merger::Merger;
+use super::scene::Scene;
+use super::trees::Trees;
 
 /// Local clusters that overlap, directly or through others.
 struct Object {

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::Parma;
-use super::boxes::Trees;
 use super::outlines::{Member, Outline, Outlines, Style};
 use super::splits::{Split, Splits};
+use super::trees::Trees;
 use crate::source::{Source, with_source};
 use crate::{Clustering, Label, Points, Real};
 
@@ -50,7 +50,7 @@ impl Local {
     }
 }
 
-fn gather<'a, T: Real>(points: Points<'a, T>, rows: &[u32]) -> Cow<'a, [T]> {
+pub fn gather<'a, T: Real>(points: Points<'a, T>, rows: &[u32]) -> Cow<'a, [T]> {
     fn fixed<T: Real, const DIMS: usize>(values: &[T], rows: &[u32]) -> Vec<T> {
         let all = values.as_chunks::<DIMS>().0;
         rows.iter().map(|&row| all[row as usize]).collect::<Vec<_>>().into_flattened()

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::Parma;
-use super::boxes::Trees;
 use super::local::Local;
 use super::outlines::{Member, Outline, Outlines, Style};
+use super::trees::Trees;
 use crate::dbscan::source::is_finite;
 use crate::source::Source;
 use crate::{Clustering, Label, Metric};
@@ -17,6 +17,17 @@ use crate::{Clustering, Label, Metric};
 /// object's nearest point, and falls short of it by at most a patch's diagonal.
 ///
 /// Each query panics if its point has another number of coordinates than the clustered ones.
+///
+/// ```
+/// use fpga_dbscan_host::parma::{Nearest, Parma};
+/// use fpga_dbscan_host::{Label, Points};
+///
+/// let (_, map) = Parma::new(1.0, 2)?.map(Points::new(&[0.0, 1.0, 10.0, 11.0], 1)?)?;
+/// assert_eq!((map.predict(&[9.5]), map.predict(&[8.0])), (Label::cluster(1), Label::NOISE));
+/// assert_eq!(map.nearest(&[8.0]), Some(Nearest { object: 1, distance: 2.0 }));
+/// assert_eq!((map.distance(0, &[8.0]), map.summaries()), (Some(7.0), 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Map {
     style: Style,

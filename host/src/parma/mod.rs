@@ -4,289 +4,29 @@
 //! Start at [`Parma`].
 
 mod boxes;
+mod cuts;
 mod flat;
 mod forest;
 mod hierarchy;
 mod local;
 mod map;
+mod merger;
 mod options;
+mod outcome;
 mod outlines;
+mod params;
 mod phases;
 mod regions;
 mod relabel;
+mod scene;
 mod splits;
 mod strays;
 mod summary;
 #[cfg(test)]
 mod tests;
-
-use std::time::Duration;
+mod trees;
 
 pub use map::{Map, Nearest};
 pub use options::{LocalStep, Scaling, Shape, SplitBy, Variant};
-
-use crate::dbscan::{Dbscan, ParameterError, SizeLimits};
-use crate::metric::{reduce, restore};
-use crate::simd::Vectors;
-use crate::{Clustering, Metric, Points, Real};
-
-/// The most splits of one run.
-pub const MAX_SPLITS: usize = 1024;
-
-/// The most coordinates of a point.
-pub const MAX_DIMS: usize = 32;
-
-/// The splits of a flexible variant, unless [`Parma::splits`] says otherwise or each would have under 256 points.
-pub const DEFAULT_SPLITS: usize = 8;
-
-/// The longest diagonal of a patch, in eps, unless [`Parma::patch`] says otherwise.
-pub const DEFAULT_PATCH: f64 = 2.0;
-
-/// Checked PARMA-CC parameters.
-///
-/// The points are dealt into splits. Phase I clusters each split on its own, cuts its clusters into patches, and fits
-/// a shape to each patch. Phase II merges the clusters whose shapes overlap into objects. Phase III gives each point
-/// the number of its object.
-///
-/// For one number of splits, the labels depend neither on the variant nor on the thread count. With one split they are
-/// those of [`Dbscan`].
-///
-/// ```
-/// use fpga_dbscan_host::parma::{Parma, Variant};
-/// use fpga_dbscan_host::{Label, Metric, Points};
-///
-/// // Two rails, 10 apart.
-/// let values: Vec<f64> = (0..200).flat_map(|i| [f64::from(i % 100), f64::from(i / 100 * 10)]).collect();
-/// let points = Points::new(&values, 2)?;
-/// let parma = Parma::new(1.5, 3)?.metric(Metric::Euclidean).variant(Variant::Hierarchical).splits(4)?;
-///
-/// let outcome = parma.cluster(points)?;
-/// assert_eq!((outcome.work.splits, outcome.clustering.clusters), (4, 2));
-/// assert_eq!(outcome.clustering, parma.exact(points));
-///
-/// let (_, map) = parma.map(points)?;
-/// assert_eq!(map.predict(&[50.2, 9.5]), Label::cluster(1));
-/// assert_eq!(map.distance(0, &[50.0, -3.0]), Some(3.0));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-///
-/// It runs on the current rayon pool. No thread ever waits for another's turn, so calls from rayon tasks are fine.
-#[derive(Clone, Copy, Debug)]
-pub struct Parma {
-    eps: f64,
-    min_pts: usize,
-    metric: Metric,
-    vectors: Vectors,
-    variant: Variant,
-    splits: Option<usize>,
-    split_by: SplitBy,
-    scaling: Scaling,
-    local: LocalStep,
-    shape: Shape,
-    patch: f64,
-}
-
-/// A parameter or an input outside its range.
-#[derive(Debug, thiserror::Error, PartialEq)]
-pub enum Error {
-    /// eps or min-pts is wrong.
-    #[error(transparent)]
-    Density(#[from] ParameterError),
-    /// There are no splits, or more than [`MAX_SPLITS`].
-    #[error("the number of splits must be from 1 to {MAX_SPLITS}, but is {0}")]
-    Splits(usize),
-    /// The size of a patch is not above 0.
-    #[error("the size of a patch must be above 0, but is {0}")]
-    Patch(f64),
-    /// The points have more than [`MAX_DIMS`] coordinates.
-    #[error("PARMA-CC takes points of at most {MAX_DIMS} coordinates, but these have {0}; exact DBSCAN takes more")]
-    Dims(usize),
-}
-
-/// What a run found, and what that took.
-#[derive(Clone, Debug)]
-pub struct Outcome {
-    /// The labels. Objects are numbered in the order of their first core points.
-    pub clustering: Clustering,
-    /// How much there was to do.
-    pub work: Work,
-    /// Where the time went.
-    pub times: PhaseTimes,
-    /// How often threads got in each other's way.
-    pub swaps: Swaps,
-}
-
-/// How much a run had to do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Work {
-    /// How many splits there were: fewer than asked for if the points are too few, or too close for eps, to divide.
-    pub splits: usize,
-    /// The min-pts of the local step.
-    pub local_min_pts: usize,
-    /// How many points the splits held. Regions of space overlap, so some points count more than once.
-    pub local_points: usize,
-    /// How many clusters the splits had before merging.
-    pub local_clusters: usize,
-    /// How many patches were summarised for merging.
-    pub summaries: usize,
-}
-
-/// The wall time of each phase. Merging starts as soon as a thread is free; only what outlasts phase I counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct PhaseTimes {
-    /// Dealing the points into splits.
-    pub split: Duration,
-    /// Phase I: until the last split is clustered and summarised.
-    pub local: Duration,
-    /// Phase II: merging the summaries.
-    pub merge: Duration,
-    /// Phase III: numbering the objects and labelling every point.
-    pub relabel: Duration,
-}
-
-/// The compare-and-swap operations of a run: those that book tasks, and those that link the flat forest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Swaps {
-    /// How many were tried.
-    pub tried: u64,
-    /// How many of them another thread forestalled.
-    pub failed: u64,
-}
-
-impl Swaps {
-    /// The share that failed, or 0 if none was tried.
-    pub fn failed_share(self) -> f64 {
-        self.failed as f64 / self.tried.max(1) as f64
-    }
-
-    fn count(&mut self, succeeded: bool) -> bool {
-        self.tried += 1;
-        self.failed += u64::from(!succeeded);
-        succeeded
-    }
-}
-
-impl std::iter::Sum for Swaps {
-    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Self::default(), |a, b| Self { tried: a.tried + b.tried, failed: a.failed + b.failed })
-    }
-}
-
-impl Parma {
-    /// Checks the parameters, which mean what they do to [`Dbscan`]. Every choice starts at its default.
-    pub fn new(eps: f64, min_pts: usize) -> Result<Self, Error> {
-        Dbscan::new(eps, min_pts)?;
-        Ok(Self {
-            eps,
-            min_pts,
-            metric: Metric::default(),
-            vectors: Vectors::default(),
-            variant: Variant::default(),
-            splits: None,
-            split_by: SplitBy::default(),
-            scaling: Scaling::default(),
-            local: LocalStep::default(),
-            shape: Shape::default(),
-            patch: DEFAULT_PATCH,
-        })
-    }
-
-    /// Sets the metric, of the local step and of the summaries' aura.
-    #[must_use]
-    pub fn metric(self, metric: Metric) -> Self {
-        Self { metric, ..self }
-    }
-
-    /// Sets the instruction set.
-    #[must_use]
-    pub fn vectors(self, vectors: Vectors) -> Self {
-        Self { vectors, ..self }
-    }
-
-    /// Sets the variant.
-    #[must_use]
-    pub fn variant(self, variant: Variant) -> Self {
-        Self { variant, ..self }
-    }
-
-    /// Sets the number of splits. It starts as [`DEFAULT_SPLITS`] in a flexible variant, and else as one per thread.
-    pub fn splits(self, splits: usize) -> Result<Self, Error> {
-        (1..=MAX_SPLITS).contains(&splits).then_some(Self { splits: Some(splits), ..self }).ok_or(Error::Splits(splits))
-    }
-
-    /// Sets how the points are dealt into splits.
-    #[must_use]
-    pub fn split_by(self, split_by: SplitBy) -> Self {
-        Self { split_by, ..self }
-    }
-
-    /// Sets whether min-pts is scaled. It matters only to DBSCAN on [`SplitBy::Input`].
-    #[must_use]
-    pub fn scaling(self, scaling: Scaling) -> Self {
-        Self { scaling, ..self }
-    }
-
-    /// Sets what clusters each split.
-    #[must_use]
-    pub fn local(self, local: LocalStep) -> Self {
-        Self { local, ..self }
-    }
-
-    /// Sets the shape of the summaries.
-    #[must_use]
-    pub fn summary(self, shape: Shape) -> Self {
-        Self { shape, ..self }
-    }
-
-    /// Sets the longest diagonal of a patch, in eps. Infinity gives one summary per local cluster, as in the paper.
-    pub fn patch(self, patch: f64) -> Result<Self, Error> {
-        (patch > 0.0).then_some(Self { patch, ..self }).ok_or(Error::Patch(patch))
-    }
-
-    /// Clusters the points.
-    ///
-    /// # Panics
-    ///
-    /// If there are more than [`MAX_POINTS`](crate::dbscan::MAX_POINTS).
-    pub fn cluster<T: Real>(&self, points: Points<'_, T>) -> Result<Outcome, Error> {
-        Ok(phases::run(self, points.into())?.0)
-    }
-
-    /// Clusters the points as [`cluster`](Self::cluster) does, and summarises the whole of each object for queries.
-    pub fn map<T: Real>(&self, points: Points<'_, T>) -> Result<(Outcome, Map), Error> {
-        let (outcome, splits) = phases::run(self, points.into())?;
-        let map = Map::new(self, points.into(), &splits, &outcome.clustering);
-        Ok((outcome, map))
-    }
-
-    /// The clustering that this approximates: that of the local step on all the points at once.
-    pub fn exact<T: Real>(&self, points: Points<'_, T>) -> Clustering {
-        let mut clustering = self.engine(self.core_min_pts()).cluster(points);
-        self.drop_small(&mut clustering);
-        clustering
-    }
-
-    /// The most that two neighbours differ along an axis: eps, unless its power leaves the range of `f64`.
-    fn radius(&self) -> f64 {
-        match reduce(self.metric, self.eps) {
-            f64::INFINITY => f64::INFINITY,
-            _ if self.metric.power() == 1 => self.eps,
-            _ => self.eps.max(restore(self.metric, f64::MIN_POSITIVE)),
-        }
-    }
-
-    fn core_min_pts(&self) -> usize {
-        if self.local == LocalStep::Euclidean { 1 } else { self.min_pts }
-    }
-
-    fn engine(&self, min_pts: usize) -> Dbscan {
-        Dbscan::new(self.eps, min_pts).expect("the parameters were checked").metric(self.metric).vectors(self.vectors)
-    }
-
-    /// Extraction judges sizes after merging, so that an object is not lost for lying across splits.
-    fn drop_small(&self, clustering: &mut Clustering) {
-        if self.local == LocalStep::Euclidean {
-            SizeLimits::new(Some(self.min_pts), None).expect("there is no upper limit").apply(clustering);
-        }
-    }
-}
+pub use outcome::{Outcome, PhaseTimes, Swaps, Work};
+pub use params::{DEFAULT_PATCH, DEFAULT_SPLITS, Error, MAX_DIMS, MAX_SPLITS, Parma};

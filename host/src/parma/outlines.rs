@@ -1,8 +1,9 @@
 //! A split's summary: each local cluster as a tree of delimiting boxes, whose leaves are patches with a shape each.
 
 use super::Parma;
-use super::boxes::{Items, Leaf, Reach, Tree, Trees, corners};
+use super::boxes::{Items, Reach, corners, sides};
 use super::summary::{self, Patch, Summary};
+use super::trees::{Leaf, Tree, Trees};
 use crate::Real;
 use crate::source::{Source, with_source};
 
@@ -58,7 +59,7 @@ impl Outlines {
         let points = Items::points(&values, dims);
         let (mut shapes, mut shape_count, mut patch_count) = (Vec::new(), 0, 0);
         let mut leaf = |members: &[u32], bounds: &[f64]| {
-            style.patch.covers(bounds).then(|| {
+            style.patch.covers(sides(bounds)).then(|| {
                 patch_count += 1;
                 if corners(bounds).0 == corners(bounds).1 {
                     return LONE;

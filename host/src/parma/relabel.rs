@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::forest::Node;
 use super::local::{Anchor, Local};
-use super::phases::Scene;
+use super::scene::Scene;
 use super::strays::Strays;
 use crate::{Clustering, Label};
 

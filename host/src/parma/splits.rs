@@ -20,7 +20,7 @@ pub struct Splits {
     /// How near the summaries of two splits must be to merge.
     pub reach: Reach,
     /// Whether to make up for the neighbours that the end of a run takes away: by summarising border points, which may
-    /// be core points of the whole, and by letting noise join the clusters of other runs.
+    /// be core points of the whole, by letting noise join the clusters of other runs, and by clustering the rest.
     pub mends: bool,
 }
 

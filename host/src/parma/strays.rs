@@ -1,11 +1,13 @@
-//! A second chance for the noise of runs of the input, whose neighbours may have gone to other runs.
+//! Two more chances for the noise of runs of the input, whose neighbours may have gone to other runs.
 
-use super::MAX_DIMS;
-use super::boxes::Trees;
 use super::forest::Node;
+use super::local::gather;
 use super::outlines::widen;
-use super::phases::Scene;
+use super::scene::Scene;
+use super::trees::Trees;
+use super::{MAX_DIMS, Parma};
 use crate::source::{Source, with_source};
+use crate::{Clustering, Label, Points};
 
 pub struct Strays<'a> {
     scene: Scene<'a>,
@@ -33,4 +35,31 @@ impl<'a> Strays<'a> {
         let reach = self.scene.reach;
         self.index.nearest(reach.metric, point, reach.gap.next_up(), &distance).map(|(item, _)| self.nodes[item])
     }
+}
+
+/// Clusters what is still noise on its own, which finds the small clusters that the ends of runs took apart.
+pub fn regroup(parma: &Parma, source: Source<'_>, clustering: &mut Clustering) {
+    let Clustering { labels, core, clusters } = clustering;
+    let rows: Vec<u32> = (0..).zip(&*labels).filter(|(_, label)| label.is_noise()).map(|(row, _)| row).collect();
+    let found = with_source!(source, |points| {
+        let values = gather(points, &rows);
+        parma.engine(parma.min_pts).cluster(Points::new(&values, points.dims()).expect("whole rows were gathered"))
+    });
+    if found.clusters == 0 {
+        return;
+    }
+    for ((&row, label), &is_core) in rows.iter().zip(&found.labels).zip(&found.core) {
+        labels[row as usize] = label.number().map(|number| *clusters as u32 + number).into();
+        core[row as usize] = is_core;
+    }
+    // Objects stay in the order of their first core points.
+    let mut names = vec![Label::NOISE; *clusters + found.clusters];
+    *clusters = 0;
+    for object in labels.iter().zip(&*core).filter(|&(_, &is_core)| is_core).filter_map(|(label, _)| label.number()) {
+        if names[object as usize].is_noise() {
+            names[object as usize] = Label::cluster(*clusters as u32);
+            *clusters += 1;
+        }
+    }
+    labels.iter_mut().for_each(|label| *label = label.number().map_or(Label::NOISE, |object| names[object as usize]));
 }

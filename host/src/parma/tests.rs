@@ -3,9 +3,10 @@ use std::collections::HashMap;
 use rand::prelude::*;
 
 use super::*;
-use crate::Label;
-use crate::Order;
+use crate::dbscan::{Dbscan, ParameterError};
 use crate::score::adjusted_rand_index;
+use crate::simd::Vectors;
+use crate::{Clustering, Label, Metric, Order, Points};
 
 const BOUNDING: [Shape; 4] = [Shape::Polyhedron, Shape::Box, Shape::OrientedBox, Shape::Ellipsoid];
 
@@ -175,6 +176,15 @@ fn noise_of_a_run_joins_a_cluster_of_another_within_eps() {
 }
 
 #[test]
+fn a_cluster_that_is_noise_in_every_run_is_found_and_numbered_in_order() {
+    let values = [50.0, 50.5, 0.0, 0.25, 0.5, 0.75, 50.25, 50.75, 70.0, 80.0, 90.0, 99.0];
+    let parma = Parma::new(1.0, 4).unwrap().split_by(SplitBy::Input).scaling(Scaling::Never).splits(2).unwrap();
+    let (outcome, map) = parma.map(Points::new(&values, 1).unwrap()).unwrap();
+    assert_eq!((outcome.clustering.clusters, &outcome.clustering), (2, &exact(parma, &values, 1)));
+    assert_eq!(map.predict(&[50.4]), Label::cluster(0));
+}
+
+#[test]
 fn extraction_judges_sizes_after_merging() {
     let values: Vec<f64> = (0..12).chain(20..24).map(f64::from).collect();
     let parma = Parma::new(1.0, 10).unwrap().local(LocalStep::Euclidean).split_by(SplitBy::Input).splits(8).unwrap();
@@ -194,7 +204,7 @@ fn min_pts_is_scaled_for_shuffled_runs_alone() {
     };
     assert_eq!(run(parma, &blobs), (30, 20));
     assert_eq!(run(parma, &mixed), (4, 20));
-    assert_eq!(run(parma.scaling(Scaling::Never), &mixed), (30, 0));
+    assert_eq!(cluster(parma.scaling(Scaling::Never), &mixed, 2).work.local_clusters, 0);
     assert_eq!(run(parma.scaling(Scaling::Always), &blobs), (4, 20));
     assert_eq!(run(parma.split_by(SplitBy::Space), &mixed), (30, 20));
 }
@@ -257,7 +267,10 @@ fn queries_agree_with_the_points_to_within_a_patch() {
                 truths[object] = truths[object].min(distance(parma.metric, point, query));
             }
             let found: Vec<f64> = (0..truths.len() as u32).map(|object| map.distance(object, query).unwrap()).collect();
-            assert!(found.iter().zip(truths).all(|(&found, truth)| found <= truth && found >= truth - DEFAULT_PATCH));
+            for (found, truth) in found.iter().zip(truths) {
+                // The root that gives the truth may be rounded down.
+                assert!((truth - DEFAULT_PATCH..=truth.next_up()).contains(found), "case {case}: {found} for {truth}");
+            }
             let nearest = map.nearest(query).unwrap();
             assert_eq!(nearest.distance, found.iter().copied().fold(f64::INFINITY, f64::min));
             assert_eq!(map.predict(query), (nearest.distance <= 0.5).then_some(nearest.object).into());

@@ -1,5 +1,6 @@
 //! The shapes that stand for patches of points.
 
+mod body;
 mod oriented;
 mod polyhedron;
 #[cfg(test)]

@@ -5,19 +5,14 @@
 
 use nalgebra::{DMatrix, SymmetricEigen};
 
+use super::body::{Body, THINNEST, add_scaled, difference, direction};
 use super::{Patch, Summary, dot, stretch};
 use crate::parma::MAX_DIMS;
-use crate::parma::boxes::{corners, sides};
+use crate::parma::boxes::{Reach, corners, sides};
 use crate::{Metric, Order};
 
 /// The semi-axes of [`Form::Gaussian`], in standard deviations.
 const DEVIATIONS: f64 = 1.6;
-
-/// The least semi-axis of an ellipsoid, and the margin of every shape, as a share of the patch's longest side.
-const THINNEST: f64 = 1e-7;
-
-/// A point or a direction. Coordinates past the last axis are 0.
-type Vector = [f64; MAX_DIMS];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -31,77 +26,6 @@ pub struct Oriented {
     pub form: Form,
     pub dims: usize,
     pub metric: Metric,
-}
-
-#[derive(Clone, Copy)]
-struct Body<'a> {
-    is_box: bool,
-    centre: &'a [f64],
-    radii: &'a [f64],
-    axes: &'a [f64],
-}
-
-fn vector(values: impl Iterator<Item = f64>) -> Vector {
-    let mut vector = [0.0; MAX_DIMS];
-    vector.iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
-    vector
-}
-
-fn difference(a: &[f64], b: &[f64]) -> Vector {
-    vector(a.iter().zip(b).map(|(a, b)| a - b))
-}
-
-/// A way at a length that can be squared, unless it has none.
-fn direction(way: &[f64]) -> Option<Vector> {
-    let longest = stretch(Metric::Manhattan, way);
-    longest.is_normal().then(|| vector(way.iter().map(|value| value / longest)))
-}
-
-fn add_scaled(sum: &mut [f64], factor: f64, step: &[f64]) {
-    sum.iter_mut().zip(step).for_each(|(sum, step)| *sum += factor * step);
-}
-
-impl<'a> Body<'a> {
-    fn semi_axes(self) -> impl Iterator<Item = (f64, &'a [f64])> {
-        self.radii.iter().copied().zip(self.axes.chunks_exact(self.radii.len()))
-    }
-
-    /// How far the body reaches from its centre, as a dot product with `direction`.
-    fn extent(self, direction: &[f64]) -> f64 {
-        let spans = self.semi_axes().map(|(radius, axis)| radius * dot(axis, direction));
-        if self.is_box { spans.map(f64::abs).sum() } else { spans.map(|span| span * span).sum::<f64>().sqrt() }
-    }
-
-    /// Adds the way from the centre to the point that reaches furthest against `direction`.
-    fn add_rearmost(self, direction: &[f64], sum: &mut [f64]) {
-        let extent = self.extent(direction);
-        for (radius, axis) in self.semi_axes() {
-            let span = radius * dot(axis, direction);
-            add_scaled(sum, -radius * if self.is_box { span.signum() } else { span / extent }, axis);
-        }
-    }
-
-    /// The way from the body's nearest point, in a straight line, to the point at `offset` from its centre.
-    fn outward(self, offset: &[f64]) -> Vector {
-        const NEWTON_STEPS: usize = 24;
-        let along = vector(self.semi_axes().map(|(_, axis)| dot(axis, offset)));
-        let parts = || self.radii.iter().zip(&along);
-        // The nearest point of an ellipsoid is at r^2 y / (t + r^2), for the t that puts it on the surface.
-        let mut t = parts().fold(0.0, |t: f64, (r, y)| t.max(r * (y.abs() - r)));
-        for _ in 0..if self.is_box { 0 } else { NEWTON_STEPS } {
-            let terms = parts().map(|(r, y)| ((r * y / (t + r * r)).powi(2), t + r * r));
-            let (level, slope) = terms.fold((0.0, 0.0), |sum, (term, by)| (sum.0 + term, sum.1 + 2.0 * term / by));
-            if level <= 1.0 + THINNEST {
-                break;
-            }
-            t += (level - 1.0) / slope;
-        }
-        let mut outward = [0.0; MAX_DIMS];
-        for ((r, axis), y) in self.semi_axes().zip(along) {
-            add_scaled(&mut outward, if self.is_box { y - y.max(-r).min(r) } else { y * t / (t + r * r) }, axis);
-        }
-        outward
-    }
 }
 
 impl Oriented {
@@ -184,9 +108,13 @@ impl Summary for Oriented {
             return false;
         }
         // Gilbert's algorithm walks to the shortest way from one to the other, which is such a plane's normal.
-        let mut way = between;
-        let way = &mut way[..self.dims];
+        let (mut way, mut without_aura) = (between, between);
+        let (way, without_aura) = (&mut way[..self.dims], &mut without_aura[..self.dims]);
         for _ in 0..STEPS {
+            // This joins a point of each shape, so if it is short, no plane will be found.
+            if (Reach { metric: self.metric, gap }).covers(without_aura.iter().copied()) {
+                break;
+            }
             let Some(normal) = direction(way) else { break };
             let normal = &normal[..self.dims];
             if separates(normal) {
@@ -195,9 +123,12 @@ impl Summary for Oriented {
             let mut target = between;
             a.add_rearmost(normal, &mut target);
             b.add_rearmost(normal, &mut target);
+            let bare_step = difference(&target, without_aura);
             self.add_aura(gap, normal, &mut target);
             let step = &difference(&target, way)[..self.dims];
-            add_scaled(way, (-dot(way, step) / dot(step, step)).clamp(0.0, 1.0), step);
+            let share = (-dot(way, step) / dot(step, step)).clamp(0.0, 1.0);
+            add_scaled(way, share, step);
+            add_scaled(without_aura, share, &bare_step);
         }
         true
     }

@@ -1,20 +1,21 @@
 //! Bounding polyhedra: the least and the greatest projection onto each of a fixed set of directions.
 
+use fearless_simd::f64x8;
+
 use super::{Patch, Summary, dot, stretch};
-use crate::simd::Vectors;
+use crate::simd::{Vectors, prelude::*};
 use crate::{Metric, with_simd};
 
 /// How many directions are fitted side by side.
-const LANES: usize = 16;
+const LANES: usize = 8;
 
 /// The most directions, in any number of dimensions.
 const MOST_DIRECTIONS: usize = 64;
 
 #[derive(Debug)]
 pub struct Polyhedron {
-    /// Scaled so that projections differ by no more than their points do in the metric.
-    directions: Vec<Vec<f64>>,
-    /// The directions again, in blocks: an entry per axis, with a lane per direction.
+    /// The directions in blocks: an entry per axis, with a lane per direction, and zeros in the spare lanes. They are
+    /// scaled so that projections differ by no more than their points do in the metric.
     blocks: Vec<[f64; LANES]>,
     dims: usize,
     vectors: Vectors,
@@ -29,7 +30,7 @@ impl Polyhedron {
         }
         let lanes = |block: &[Vec<f64>], axis| std::array::from_fn(|lane| block.get(lane).map_or(0.0, |it| it[axis]));
         let blocks = directions.chunks(LANES).flat_map(|block| (0..dims).map(move |axis| lanes(block, axis))).collect();
-        Self { directions, blocks, dims, vectors }
+        Self { blocks, dims, vectors }
     }
 }
 
@@ -54,45 +55,55 @@ fn diagonals(dims: usize) -> Vec<Vec<f64>> {
     pairs.flat_map(|pair| [diagonal(pair, 1.0), diagonal(pair, -1.0)]).take(MOST_DIRECTIONS).collect()
 }
 
+/// The least and the greatest projections onto a block of directions. A shape is these for every block.
+type Faces = [[f64; LANES]; 2];
+
+fn faces(shape: &[f64]) -> &[Faces] {
+    bytemuck::cast_slice(shape)
+}
+
 #[inline(always)]
-fn extents(block: &[[f64; LANES]], patch: Patch<'_>) -> ([f64; LANES], [f64; LANES]) {
-    let (mut least, mut greatest) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-    for row in patch.rows() {
-        let mut along = [0.0; LANES];
-        for (&value, components) in row.iter().zip(block) {
-            along = std::array::from_fn(|lane| along[lane] + value * components[lane]);
-        }
-        least = std::array::from_fn(|lane| if along[lane] < least[lane] { along[lane] } else { least[lane] });
-        greatest = std::array::from_fn(|lane| if along[lane] > greatest[lane] { along[lane] } else { greatest[lane] });
+fn project<S: Simd>(simd: S, block: &[[f64; LANES]], point: &[f64]) -> f64x8<S> {
+    let mut along = f64x8::splat(simd, 0.0);
+    for (&components, &value) in block.iter().zip(point) {
+        along += f64x8::load_array(simd, components) * value;
     }
-    (least, greatest)
+    along
 }
 
 impl Summary for Polyhedron {
     fn size(&self) -> usize {
-        2 * self.directions.len()
+        2 * LANES * self.blocks.len() / self.dims
     }
 
     fn fit(&self, patch: Patch<'_>, shape: &mut [f64]) {
-        let rounding = patch.rounding();
-        for (block, faces) in self.blocks.chunks(self.dims).zip(shape.chunks_mut(2 * LANES)) {
-            let (least, greatest) = with_simd!(self.vectors, |_simd| extents(block, patch));
-            for (lane, pair) in faces.as_chunks_mut().0.iter_mut().enumerate() {
-                *pair = [least[lane] - rounding, greatest[lane] + rounding];
+        let (rounding, shape): (_, &mut [Faces]) = (patch.rounding(), bytemuck::cast_slice_mut(shape));
+        with_simd!(self.vectors, |simd| for (block, faces) in self.blocks.chunks(self.dims).zip(shape) {
+            let (mut least, mut greatest) = (f64x8::splat(simd, f64::INFINITY), f64x8::splat(simd, f64::NEG_INFINITY));
+            for row in patch.rows() {
+                let along = project(simd, block, row);
+                (least, greatest) = (least.min_precise(along), greatest.max_precise(along));
             }
-        }
+            *faces = [(least - rounding).to_array(), (greatest + rounding).to_array()];
+        });
     }
 
     fn overlap(&self, a: &[f64], b: &[f64], gap: f64) -> bool {
-        !faces(a).zip(faces(b)).any(|(a, b)| a[0] - b[1] > gap || b[0] - a[1] > gap)
+        let parted = |(a, b): (&Faces, &Faces)| {
+            (0..LANES).fold(false, |any, lane| any | (a[0][lane] - b[1][lane] > gap) | (b[0][lane] - a[1][lane] > gap))
+        };
+        !faces(a).iter().zip(faces(b)).any(parted)
     }
 
     fn distance(&self, shape: &[f64], point: &[f64]) -> f64 {
-        let projections = self.directions.iter().map(|direction| dot(direction, point));
-        faces(shape).zip(projections).fold(0.0, |most, ([low, high], along)| most.max(low - along).max(along - high))
+        with_simd!(self.vectors, |simd| {
+            let mut most = f64x8::splat(simd, 0.0);
+            for (block, &[low, high]) in self.blocks.chunks(self.dims).zip(faces(shape)) {
+                let along = project(simd, block, point);
+                let (below, above) = (f64x8::load_array(simd, low) - along, along - f64x8::load_array(simd, high));
+                most = most.max_precise(below.max_precise(above));
+            }
+            most.reduce_max()
+        })
     }
-}
-
-fn faces(shape: &[f64]) -> impl Iterator<Item = &[f64; 2]> {
-    shape.as_chunks().0.iter()
 }

@@ -1,6 +1,6 @@
 use rand::prelude::*;
 
-use super::super::boxes::Trees;
+use super::super::trees::Trees;
 use super::*;
 use crate::parma::tests::{distance, metric_of};
 
