@@ -108,8 +108,10 @@ def commands(case: Case) -> Iterator[Timing]:
     floor = Floor("start, read, library call", start + case.ours("fit", iterations=300))
     yield Timing("`cpu kmeans`", case.name, command_seconds(*command), floor)
     command += ["--variant", "fuzzy", "--max-iter", ITERATIONS]
-    floor = Floor("without --memberships", command_seconds(*command))
-    seconds = command_seconds(*command, "--memberships", case.path.with_name("memberships.csv"))
+    table = case.path.with_name("memberships.csv")
+    seconds = command_seconds(*command, "--memberships", table)
+    writing = time_call(partial(table.write_bytes, table.read_bytes()), budget=BUDGET)[0]
+    floor = Floor("without it, and writing the bytes", command_seconds(*command) + writing)
     yield Timing("`cpu kmeans --memberships`", case.name, seconds, floor)
 
 

@@ -7,9 +7,13 @@ use anyhow::{Result, ensure};
 use fpga_dbscan_host::io::{self, ReadOptions, spreadsheet_text};
 use fpga_dbscan_host::kmeans::Fit;
 use fpga_dbscan_host::{Cloud, with_points};
+use rayon::prelude::*;
 
 use crate::input::Input;
 use crate::report::counted;
+
+/// How many memberships a thread turns into text at a time.
+const VALUES_PER_TASK: usize = 1 << 12;
 
 /// The heading of each axis. A bare number would read back as a centre.
 fn headings(input: &Input) -> Vec<String> {
@@ -50,7 +54,7 @@ pub fn write_centres(writer: impl Write, input: &Input, fits: &[Fit]) -> Result<
 }
 
 /// Writes a row per input row, with a column per cluster. Noise, and clusters that a frame lacks, get zeros.
-pub fn write_memberships(writer: impl Write, input: &Input, fits: &[Fit]) -> Result<()> {
+pub fn write_memberships(mut writer: impl Write, input: &Input, fits: &[Fit]) -> Result<()> {
     let mut frames = Vec::new();
     for (frame, fit) in input.frames.iter().zip(fits) {
         let memberships = with_points!(&frame.cloud, |points| fit.model.memberships(points))?;
@@ -60,11 +64,25 @@ pub fn write_memberships(writer: impl Write, input: &Input, fits: &[Fit]) -> Res
         .iter()
         .map(|(values, points, k)| (0..*points).map(|point| &values[point * k..][..*k]).collect())
         .collect();
-    let zeros = vec![0.0; frames.iter().map(|&(_, _, k)| k).fold(1, usize::max)];
-    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(writer);
-    table.write_record((0..zeros.len()).map(|cluster| format!("cluster_{cluster}")))?;
-    for row in input.in_row_order(rows.iter().map(Vec::as_slice).collect(), 1).iter() {
-        table.serialize((row, &zeros[row.len()..]))?;
+    let width = frames.iter().map(|&(_, _, k)| k).fold(1, usize::max);
+    writeln!(writer, "{}", (0..width).map(|cluster| format!("cluster_{cluster}")).collect::<Vec<_>>().join(","))?;
+    let rows_per_task = VALUES_PER_TASK.div_ceil(width);
+    let rows = input.in_row_order(rows.iter().map(Vec::as_slice).collect(), 1);
+    for rows in rows.chunks(rows_per_task * 4 * rayon::current_num_threads()) {
+        let texts: Vec<Vec<u8>> = rows.par_chunks(rows_per_task).map(|rows| lines(rows, width)).collect();
+        texts.iter().try_for_each(|text| writer.write_all(text))?;
     }
-    Ok(table.flush()?)
+    Ok(())
+}
+
+/// Rows as CSV, filled up with zeros.
+fn lines(rows: &[&[f64]], width: usize) -> Vec<u8> {
+    let (mut text, mut digits) = (Vec::with_capacity(rows.len() * width * 24), zmij::Buffer::new());
+    for row in rows {
+        for column in 0..width {
+            text.extend_from_slice(digits.format(row.get(column).copied().unwrap_or(0.0)).as_bytes());
+            text.push(if column + 1 < width { b',' } else { b'\n' });
+        }
+    }
+    text
 }
