@@ -12,6 +12,7 @@ from .boards import RADAR_COLUMNS, lidar_points
 from .common import ROOT, Array, MissingData, milliseconds, note, print_header, print_row, public_path, run, saved
 from .cores import corner_set
 from .dbscan import Row, time_rival
+from .survey.timing import library_seconds
 
 RIVALS = ["dbscan", "scikit-learn", "intelex"]
 
@@ -52,7 +53,7 @@ def core_options(board: str, config: str | None) -> list[object]:
 def main() -> None:
     argparse.ArgumentParser(prog="scripts/bench frames", description=__doc__).parse_args()
     common.print_machine("dbscan", "scikit-learn", "scikit-learn-intelex")
-    print_header("Frame", "Points", "Core", "Sweep core", "Paper core", "`cpu dbscan`", "Fastest rival")
+    print_header("Frame", "Points", "Core", "Sweep core", "Paper core", "Our CPU engine", "Fastest rival")
     for row, board, config in FRAMES:
         try:
             points = row.load()
@@ -63,7 +64,7 @@ def main() -> None:
             frame = [path, "--eps", row.eps, "--min-pts", row.min_pts]
             sweep = run("sim", *frame, *core_options(board, config))
             paper = run("explore", *frame, *core_options(board, config), "--arch", "paper")
-            ours, _ = common.time_ours("cpu", "dbscan", *frame, "--threads", common.THREADS)
+            ours = library_seconds("time_host", "dbscan", path, row.eps, row.min_pts, "manhattan")
             timed = {rival: time_rival(rival, row, path, 5) for rival in RIVALS}
         seconds, rival = min((result[0], name) for name, result in timed.items() if result)
         core = f"{board}, {sweep['pes']} PEs, {sweep['clock_mhz']:g} MHz"
