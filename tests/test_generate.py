@@ -93,6 +93,12 @@ def test_parameters_can_be_overridden(cli, arch):
     assert lint(core, "dbscan", "-GPES=7", "-GDIMS=3", "-GWIDTH=21", "-GMAX_POINTS=100", "-GSIGNED=1") == ""
 
 
+@pytest.mark.parametrize("name", ["loaded", "PES"])
+def test_a_name_that_the_top_module_uses_itself_lints(cli, name):
+    cli("generate", "--name", name, "--pes", 2, "--max-points", 16, "-o", ".")
+    assert lint(cli.folder, name, name=name) == ""
+
+
 def test_an_illegal_override_stops_elaboration(cli):
     core = generate(cli, "--pes 2 --max-points 16")
     assert "WIDTH_must_be_from_4_to_32" in lint(core, "dbscan", "-GWIDTH=33", status=1)

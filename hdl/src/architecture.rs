@@ -66,7 +66,7 @@ impl Config {
     }
 
     /// A bound on how long `s_axis_tready` stays low after a reset, or after `status_done`.
-    pub fn ready_cycles(&self) -> u64 {
+    pub(crate) fn ready_cycles(&self) -> u64 {
         // The sweep core empties its cell table, at a cell per cycle behind a short pipeline.
         match self.arch() {
             Arch::Sweep => (1 << self.sweep_plan().key_width) + 11,

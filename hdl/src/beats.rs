@@ -165,7 +165,7 @@ impl Beats {
     }
 
     /// Makes a label beat, as the core would.
-    pub fn pack_label(&self, label: &LabelBeat) -> Vec<u8> {
+    pub(crate) fn pack_label(&self, label: &LabelBeat) -> Vec<u8> {
         let ([cluster, core, point], mut beat) = (self.label, vec![0; self.label_bytes()]);
         cluster.set(&mut beat, &[label.cluster.map_or(-1, i64::from)]);
         core.set(&mut beat, &[label.core.into()]);
@@ -174,7 +174,7 @@ impl Beats {
     }
 
     /// Makes a table beat, as the core would.
-    pub fn pack_cluster(&self, cluster: &ClusterBeat) -> Vec<u8> {
+    pub(crate) fn pack_cluster(&self, cluster: &ClusterBeat) -> Vec<u8> {
         let ([count, min, max, sum], mut beat) = (self.cluster, vec![0; self.cluster_bytes()]);
         count.set(&mut beat, &[cluster.count.into()]);
         min.set(&mut beat, &cluster.min);

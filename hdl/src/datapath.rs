@@ -34,12 +34,12 @@ impl Config {
     }
 
     /// Cycles from a point entering the `probe` block to its broadcast.
-    pub fn probe_latency(&self) -> u32 {
+    pub(crate) fn probe_latency(&self) -> u32 {
         self.broadcast_stages() + if self.compares_bounds() { u32::from(self.rotates()) + 2 } else { 1 }
     }
 
     /// Cycles from a broadcast to a PE's `near`.
-    pub fn distance_latency(&self) -> u32 {
+    pub(crate) fn distance_latency(&self) -> u32 {
         if self.compares_bounds() {
             return 2;
         }
@@ -51,22 +51,22 @@ impl Config {
     }
 
     /// Cycles through a pipelined mux of so many inputs.
-    pub fn mux_latency(&self, inputs: u32) -> u32 {
+    pub(crate) fn mux_latency(&self, inputs: u32) -> u32 {
         clog2(inputs).div_ceil(self.mux_radix().ilog2()).max(1)
     }
 
     /// Cycles through a pipelined OR of so many inputs.
-    pub fn any_latency(&self, inputs: u32) -> u32 {
+    pub(crate) fn any_latency(&self, inputs: u32) -> u32 {
         clog2(inputs).div_ceil(ANY_RADIX.ilog2()).max(1)
     }
 
     /// Bits that a PE stores for its point.
-    pub fn held_width(&self) -> u32 {
+    pub(crate) fn held_width(&self) -> u32 {
         self.dims() * (self.width() + u32::from(self.rotates()))
     }
 
     /// Bits of the broadcast to the PEs.
-    pub fn probe_width(&self) -> u32 {
+    pub(crate) fn probe_width(&self) -> u32 {
         self.held_width() + if self.compares_bounds() { self.held_width() } else { self.eps_width() }
     }
 }

@@ -1,13 +1,11 @@
 //! Everything that goes with the RTL.
 
-pub use bench::TestFrame;
-
 use crate::verilog::Parameter;
-use crate::{Config, Field, File, Port, bench, example, system};
+use crate::{Config, Field, File, Port, TestFrame, bench, example, system};
 
 impl Config {
     /// The RTL of [`Config::outermost_module`]: that of the core, then that of the registers and the front end.
-    pub fn outermost_rtl(&self) -> Vec<File> {
+    pub(crate) fn outermost_rtl(&self) -> Vec<File> {
         [self.rtl(), system::modules(self)].concat()
     }
 

@@ -57,8 +57,19 @@ pub(crate) fn modules(config: &Config) -> Vec<File> {
         module!(config, "sender", "shell/sender.v"),
         module!(config, "cluster_entry", "shell/cluster_entry.v"),
         module!(config, "cluster_table", "shell/cluster_table.v"),
-        File::verilog(format!("rtl/{}.v", config.name()), &top),
+        File::verilog(format!("rtl/{}.v", config.name()), &allow_hiding(config.name(), top)),
     ]
+}
+
+/// A top module may share its name with one of its own signals. That is legal, but Verilator's `-Wall` warns of it.
+fn allow_hiding(name: &str, module: String) -> String {
+    let code = module.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
+    let words = code.flat_map(|line| line.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_'));
+    if words.filter(|&word| word == name).count() > 1 {
+        format!("// verilator lint_off VARHIDDEN\n{module}// verilator lint_on VARHIDDEN\n")
+    } else {
+        module
+    }
 }
 
 pub(crate) fn memories(config: &Config) -> Vec<Memory> {

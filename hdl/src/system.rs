@@ -15,7 +15,7 @@ impl Config {
     }
 
     /// The ports of [`Config::outermost_module`].
-    pub fn outermost_ports(&self) -> Vec<Port> {
+    pub(crate) fn outermost_ports(&self) -> Vec<Port> {
         let mut ports = self.ports();
         if !self.registers() {
             return ports;

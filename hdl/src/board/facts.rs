@@ -206,7 +206,7 @@ impl Board {
     }
 
     /// Its default core, which supplies whatever a user leaves unsaid.
-    pub fn default_core(&self) -> &Settings {
+    pub(crate) fn default_core(&self) -> &Settings {
         &self.0.core
     }
 }

@@ -27,7 +27,7 @@ pub struct Flow {
 
 impl Flow {
     /// Yosys's netlist.
-    pub const NETLIST: &'static str = "netlist.json";
+    pub(crate) const NETLIST: &'static str = "netlist.json";
     /// Yosys's count of cells.
     pub const CELLS: &'static str = "cells.json";
     /// nextpnr's timing and utilisation.

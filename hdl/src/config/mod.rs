@@ -1,5 +1,6 @@
 //! The checked configuration of a core.
 
+mod keys;
 pub mod limits;
 mod name;
 mod settings;
@@ -7,9 +8,10 @@ mod settings;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use crate::{FrontEnd, Metric};
+use crate::FrontEnd;
+pub use keys::{Config, Settings};
 use settings::FORMAT;
-pub use settings::{Arch, FrontEndSettings, Settings};
+pub use settings::{Arch, FrontEndSettings};
 
 /// Why settings make no core.
 #[derive(Debug, thiserror::Error)]
@@ -36,78 +38,6 @@ impl ConfigError {
     pub(crate) fn invalid(key: &'static str, rule: impl Display, value: impl Display) -> Self {
         Self::Invalid { key, rule: rule.to_string(), value: value.to_string() }
     }
-}
-
-/// Declares [`Config`], its getters and its way back to [`Settings`] from one list of keys.
-macro_rules! config {
-    ($($(#[$doc:meta])+ $key:ident: $type:ty,)*) => {
-        /// A configuration that can be built. [`Settings::check`] is the only way to one.
-        #[derive(Clone, Debug, PartialEq)]
-        pub struct Config {
-            name: String,
-            $($key: $type,)*
-            step: Option<f64>,
-            origin: Option<Vec<f64>>,
-            eps: Option<f64>,
-            min_pts: Option<u32>,
-            front_end: Option<(FrontEndSettings, FrontEnd)>,
-        }
-
-        impl Config {
-            $($(#[$doc])+ pub fn $key(&self) -> $type { self.$key })*
-
-            /// The settings that give this configuration, with every default spelled out.
-            pub fn settings(&self) -> Settings {
-                Settings {
-                    format: Some(FORMAT),
-                    name: Some(self.name.clone()),
-                    $($key: Some(self.$key),)*
-                    step: self.step,
-                    origin: self.origin.clone(),
-                    eps: self.eps,
-                    min_pts: self.min_pts,
-                    front_end: self.front_end.as_ref().map(|(settings, _)| settings.clone()),
-                }
-            }
-        }
-    };
-}
-
-config! {
-    /// The architecture.
-    arch: Arch,
-    /// The distance.
-    metric: Metric,
-    /// Processing elements.
-    pes: u32,
-    /// Coordinates of a point.
-    dims: u32,
-    /// Bits of a coordinate.
-    width: u32,
-    /// Whether coordinates are two's complement.
-    signed: bool,
-    /// The largest frame.
-    max_points: u32,
-    /// Entries of the cluster table; 0 if there is none.
-    max_clusters: u32,
-    /// Bits of the tag on `tuser`.
-    tag_width: u32,
-    /// Cycles from an address to its point.
-    read_latency: u32,
-    /// Whether the input memory has one port.
-    single_port: bool,
-    /// Extra registers on the broadcast to the PEs.
-    broadcast_stages: u32,
-    /// Inputs that each stage of a pipelined mux chooses from.
-    mux_radix: u32,
-    /// Entries of each PE's FIFO in the paper core.
-    fifo_depth: u32,
-    /// Whether there is an AXI4-Lite register block.
-    registers: bool,
-    /// The cycle budget that the registers hold after reset; 0 for none.
-    cycle_budget: u32,
-    /// The clock in the timing constraints, in MHz.
-    clock_mhz: f64,
 }
 
 pub(crate) fn within(key: &'static str, value: u32, range: RangeInclusive<u32>) -> Result<u32, ConfigError> {
@@ -251,7 +181,7 @@ impl Config {
     }
 
     /// Bits of a count of points. It can exceed the capacity, as min-pts may.
-    pub fn count_width(&self) -> u32 {
+    pub(crate) fn count_width(&self) -> u32 {
         clog2(self.max_points + 2)
     }
 

@@ -1,4 +1,4 @@
-//! A configuration as the user gave it: the keys of `core.toml`, each optional and none checked.
+//! The reading of `core.toml`, and the types of its values.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,8 +6,7 @@ use std::str::FromStr;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
-use super::ConfigError;
-use crate::Metric;
+use super::{ConfigError, Settings};
 
 /// The version of `core.toml` that this release writes. It reads every version up to this one.
 pub(super) const FORMAT: u32 = 1;
@@ -35,77 +34,6 @@ impl FromStr for Arch {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         Self::deserialize(text.into_deserializer())
     }
-}
-
-/// Declares [`Settings`] and the merging of two of them from one list of keys.
-macro_rules! settings {
-    ($($(#[$doc:meta])+ $key:ident: $type:ty,)*) => {
-        /// What the user asked for. [`Settings::check`] fills in the rest and makes a [`Config`](super::Config).
-        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-        #[serde(deny_unknown_fields)]
-        pub struct Settings {
-            $($(#[$doc])+ pub $key: Option<$type>,)*
-        }
-
-        impl Settings {
-            /// Takes whatever these settings leave unsaid from `fallback`.
-            #[must_use]
-            pub fn or(self, fallback: Self) -> Self {
-                Self { $($key: self.$key.or(fallback.$key),)* }
-            }
-        }
-    };
-}
-
-settings! {
-    /// The version of the file format.
-    format: u32,
-    /// The top module's name, and the prefix of every other. Default `dbscan`.
-    name: String,
-    /// The architecture. Default sweep.
-    arch: Arch,
-    /// The distance. Default Manhattan.
-    metric: Metric,
-    /// Processing elements. Default 16.
-    pes: u32,
-    /// Coordinates of a point. Default 2.
-    dims: u32,
-    /// Bits of a coordinate. Default 16.
-    width: u32,
-    /// Whether coordinates are two's complement. Default false.
-    signed: bool,
-    /// The largest frame. Default 4096.
-    max_points: u32,
-    /// Entries of the cluster table; 0 leaves it out. Default an eighth of `max_points`, from 16 to 512.
-    max_clusters: u32,
-    /// Bits of the tag on `tuser`. Default 8.
-    tag_width: u32,
-    /// Cycles from an address to its point. Default 2.
-    read_latency: u32,
-    /// Whether the input memory has one port, behind an address mux. Default false.
-    single_port: bool,
-    /// Extra registers on the broadcast to the PEs. Default 0.
-    broadcast_stages: u32,
-    /// Inputs that each stage of a pipelined mux chooses from. Default 4.
-    mux_radix: u32,
-    /// Entries of each PE's FIFO in the paper core. Default 1024, or what a full frame needs if that is less.
-    fifo_depth: u32,
-    /// Whether to add the AXI4-Lite register block. Default false, unless there is a front end.
-    registers: bool,
-    /// The clock in the timing constraints, in MHz. Default 100.
-    clock_mhz: f64,
-    /// The size of one unit of a coordinate, in the input's units after weights.
-    step: f64,
-    /// Where coordinate 0 lies on each axis, in the input's units after weights. With `step`, it fixes the range.
-    origin: Vec<f64>,
-    /// The eps that the registers hold after reset, in the input's units.
-    eps: f64,
-    /// The min-pts that the registers hold after reset.
-    min_pts: u32,
-    /// The cycle budget that the registers hold after reset. Default 0, for none.
-    cycle_budget: u32,
-    /// The front end for raw sensor samples, if there is to be one.
-    front_end: FrontEndSettings,
 }
 
 /// The `[front_end]` table. Each list has one entry per axis, in the input's units before weights.

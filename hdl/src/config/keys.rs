@@ -1,0 +1,108 @@
+//! The keys of `core.toml`, from which both [`Settings`] and [`Config`] are declared.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Arch, FORMAT, FrontEndSettings};
+use crate::{FrontEnd, Metric};
+
+/// A `filled` key has a default, so a [`Config`] always has its value. An `optional` one may stay unsaid.
+macro_rules! keys {
+    (@stored filled $type:ty) => { $type };
+    (@stored optional $type:ty) => { Option<$type> };
+    (@getter filled $(#[$doc:meta])+ $key:ident: $type:ty) => { $(#[$doc])+ pub fn $key(&self) -> $type { self.$key } };
+    (@getter optional $($rest:tt)+) => {};
+    ($($(#[$doc:meta])+ $kind:ident $key:ident: $type:ty,)*) => {
+        /// What the user asked for. [`Settings::check`] fills in the rest and makes a [`Config`].
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub struct Settings {
+            /// The version of the file format.
+            pub format: Option<u32>,
+            /// The top module's name, and the prefix of every other. Default `dbscan`.
+            pub name: Option<String>,
+            $($(#[$doc])+ pub $key: Option<$type>,)*
+            /// The front end for raw sensor samples, if there is to be one.
+            pub front_end: Option<FrontEndSettings>,
+        }
+
+        impl Settings {
+            /// Takes whatever these settings leave unsaid from `fallback`.
+            #[must_use]
+            pub fn or(self, fallback: Self) -> Self {
+                Self {
+                    format: self.format.or(fallback.format),
+                    name: self.name.or(fallback.name),
+                    $($key: self.$key.or(fallback.$key),)*
+                    front_end: self.front_end.or(fallback.front_end),
+                }
+            }
+        }
+
+        /// A configuration that can be built. [`Settings::check`] is the only way to one.
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct Config {
+            pub(super) name: String,
+            $(pub(super) $key: keys!(@stored $kind $type),)*
+            pub(super) front_end: Option<(FrontEndSettings, FrontEnd)>,
+        }
+
+        impl Config {
+            $(keys!(@getter $kind $(#[$doc])+ $key: $type);)*
+
+            /// The settings that give this configuration, with every default spelled out.
+            pub fn settings(&self) -> Settings {
+                Settings {
+                    format: Some(FORMAT),
+                    name: Some(self.name.clone()),
+                    $($key: self.$key.clone().into(),)*
+                    front_end: self.front_end.as_ref().map(|(settings, _)| settings.clone()),
+                }
+            }
+        }
+    };
+}
+
+keys! {
+    /// The architecture. Default sweep.
+    filled arch: Arch,
+    /// The distance. Default Manhattan.
+    filled metric: Metric,
+    /// Processing elements. Default 16.
+    filled pes: u32,
+    /// Coordinates of a point. Default 2.
+    filled dims: u32,
+    /// Bits of a coordinate. Default 16.
+    filled width: u32,
+    /// Whether coordinates are two's complement. Default false.
+    filled signed: bool,
+    /// The largest frame. Default 4096.
+    filled max_points: u32,
+    /// Entries of the cluster table; 0 leaves it out. Default an eighth of `max_points`, from 16 to 512.
+    filled max_clusters: u32,
+    /// Bits of the tag on `tuser`. Default 8.
+    filled tag_width: u32,
+    /// Cycles from an address to its point. Default 2.
+    filled read_latency: u32,
+    /// Whether the input memory has one port, behind an address mux. Default false.
+    filled single_port: bool,
+    /// Extra registers on the broadcast to the PEs. Default 0.
+    filled broadcast_stages: u32,
+    /// Inputs that each stage of a pipelined mux chooses from. Default 4.
+    filled mux_radix: u32,
+    /// Entries of each PE's FIFO in the paper core. Default 1024, or what a full frame needs if that is less.
+    filled fifo_depth: u32,
+    /// Whether to add the AXI4-Lite register block. Default false, unless there is a front end.
+    filled registers: bool,
+    /// The clock in the timing constraints, in MHz. Default 100.
+    filled clock_mhz: f64,
+    /// The size of one unit of a coordinate, in the input's units after weights.
+    optional step: f64,
+    /// Where coordinate 0 lies on each axis, in the input's units after weights. With `step`, it fixes the range.
+    optional origin: Vec<f64>,
+    /// The eps that the registers hold after reset, in the input's units.
+    optional eps: f64,
+    /// The min-pts that the registers hold after reset.
+    optional min_pts: u32,
+    /// The cycle budget that the registers hold after reset. Default 0, for none.
+    filled cycle_budget: u32,
+}
