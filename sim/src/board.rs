@@ -2,12 +2,27 @@
 //!
 //! Only the vendor's PLL has a stand-in. The other end of the wires is a UART with a rate of its own, so a host
 //! at a wrong rate hears what it would hear from a real board.
+//!
+//! ```
+//! use fpga_dbscan_hdl::{Settings, board::Board, protocol};
+//! use fpga_dbscan_sim::board::{self, VirtualBoard};
+//! use fpga_dbscan_sim::verilator::Verilator;
+//!
+//! # let text = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../constraints/icebreaker/board.toml"));
+//! let facts = Board::from_toml(text)?;
+//! let design = facts.design(&Settings::default())?;
+//! let mut simulated = VirtualBoard::new(&Verilator::find()?.build(&board::design(&design))?, &design, 1)?;
+//! simulated.send(&[protocol::FLAG, protocol::IDENTIFY, 0, 1, 2, 3, 4, protocol::FLAG]);
+//! assert!(simulated.run(100_000)?.contains(&protocol::DAMAGED), "the CRC is wrong");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 use std::collections::VecDeque;
 
 use fpga_dbscan_hdl::board::{Design, RESET_CYCLES};
 use fpga_dbscan_hdl::protocol::KEEP_ALIVE_CYCLES;
 
+use crate::bench;
 use crate::verilator::{self, Error, Library, Model, Port};
 
 /// A start bit, 8 data bits and a stop bit.
@@ -15,7 +30,7 @@ const BITS: u32 = 10;
 
 /// The Verilog of a board's top level, ready for [`Verilator::build`](verilator::Verilator::build).
 pub fn design(design: &Design<'_>) -> verilator::Design {
-    verilator::Design::new(&design.top(), design.simulated_rtl().into_iter().map(|file| (file.path, file.text)))
+    bench::design_around(design.config(), &design.top(), design.simulated_rtl())
 }
 
 /// A board that has been powered up, and the host's UART that is wired to it.

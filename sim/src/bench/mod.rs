@@ -2,7 +2,7 @@
 //!
 //! [`Bench::run`] holds the core to the protocol, and [`check`] holds its answer to the golden model.
 //!
-//! ```no_run
+//! ```
 //! use fpga_dbscan_hdl::Settings;
 //! use fpga_dbscan_sim::bench::{self, Bench, Job};
 //! use fpga_dbscan_sim::{Frame, verilator::Verilator};
@@ -17,6 +17,7 @@
 //! ```
 
 mod check;
+mod design;
 mod job;
 mod receiver;
 mod sink;
@@ -28,8 +29,10 @@ use std::collections::VecDeque;
 use fpga_dbscan_hdl::Config;
 use rand::prelude::*;
 
-use crate::verilator::{self, Design, Library, Model, Port};
+use crate::verilator::{self, Library, Model, Port};
 pub use check::{Mismatch, check};
+pub use design::design;
+pub(crate) use design::design_around;
 pub use job::{Job, Outcome, Traffic};
 use receiver::{Receiver, Results, Status};
 use sink::Sink;
@@ -41,11 +44,6 @@ pub(crate) type Random = rand::rngs::Xoshiro256PlusPlus;
 
 /// How often [`Bench::run_watched`] reports, in cycles.
 const PROGRESS_PERIOD: u64 = 1 << 12;
-
-/// The core's Verilog, ready for [`Verilator::build`](verilator::Verilator::build).
-pub fn design(config: &Config) -> Design {
-    Design::new(config.name(), config.rtl().into_iter().map(|file| (file.path, file.text)))
-}
 
 /// Why a run ended early.
 #[derive(Debug, thiserror::Error)]

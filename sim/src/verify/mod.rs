@@ -3,12 +3,12 @@
 //! The cases have idle cycles, back-pressure, resets in mid-frame, cycle budgets, parameters that change between
 //! frames, and empty and oversized frames. Each begins from a power-up with random registers and memories.
 //!
-//! ```no_run
+//! ```
 //! use fpga_dbscan_hdl::Settings;
 //! use fpga_dbscan_sim::verify::{Plan, Verifier};
 //! use fpga_dbscan_sim::{bench, verilator::Verilator};
 //!
-//! let config = Settings { pes: Some(3), max_points: Some(64), ..Settings::default() }.check()?;
+//! let config = Settings { pes: Some(4), max_points: Some(64), ..Settings::default() }.check()?;
 //! let library = Verilator::find()?.build(&bench::design(&config))?;
 //! let tally = Verifier::new(&library, &config).run(&Plan { frames: 100, ..Plan::default() }, |_| ())?;
 //! assert!(tally.frames > 100 && tally.resets > 0);

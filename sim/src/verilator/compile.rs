@@ -8,9 +8,11 @@ use std::process::{Command, Stdio};
 use rayon::prelude::*;
 
 use super::cache::{Cache, at};
-use super::{Design, Effort, Error, Library};
+use super::{Design, Effort, Error, Library, Repeated};
 
 const SHIM: &str = include_str!("shim.cpp");
+
+const DIRECTIVES: &str = "repeated.vlt";
 
 const VERILATOR_FLAGS: &str = "--cc --prefix Vtop --Mdir . -O3 --x-assign unique --x-initial unique --no-timing \
     -Wno-fatal -Wno-lint -Wno-style --timescale 1ns/1ns --unroll-count 2048 --output-split 20000 \
@@ -31,8 +33,7 @@ impl Verilator {
     /// Finds `verilator` on the path. `CXX` names the compiler, and `FPGA_DBSCAN_CACHE` the cache.
     pub fn find() -> Result<Self, Error> {
         let version = run(Command::new("verilator").arg("--version"))?;
-        let major = version.split([' ', '.']).nth(1).and_then(|major| major.parse::<u32>().ok());
-        if major.is_some_and(|major| major < 5) {
+        if release(&version).is_some_and(|release| release < (5, 0)) {
             return Err(Error::TooOld(version));
         }
         let compiler = std::env::var("CXX").ok().filter(|name| !name.trim().is_empty()).unwrap_or("c++".into());
@@ -66,8 +67,10 @@ impl Verilator {
     fn compile(&self, design: &Design, cpp: &str, library: &Path, work: &Path) -> Result<(), Error> {
         let options = [(design.trace, "--trace"), (design.coverage, "--coverage-line")];
         let options = options.into_iter().filter_map(|(wanted, flag)| wanted.then_some(flag));
-        verilate(design, work, VERILATOR_FLAGS.split_whitespace().chain(options))?;
         let write = |name: &str, text: &str| fs::write(work.join(name), text).map_err(at(work));
+        let sharing = self.sharing_flags(design).iter().copied();
+        write(DIRECTIVES, &directives(&design.repeated))?;
+        verilate(design, work, VERILATOR_FLAGS.split_whitespace().chain(options).chain(sharing))?;
         write("ports.inc", &port_list(&fs::read_to_string(work.join("Vtop.h")).map_err(at(work))?))?;
         write("shim.cpp", &format!("{SHIM}{cpp}"))?;
 
@@ -91,12 +94,40 @@ impl Verilator {
         run(self.compiler().args(["-shared", "-pthread", "-o"]).arg(library).args(objects)).map(drop)
     }
 
+    fn sharing_flags(&self, design: &Design) -> &'static [&'static str] {
+        if design.repeated.is_empty() || design.coverage {
+            // Each instance has counters of its own.
+            &[]
+        } else if release(&self.version).is_some_and(|release| release <= (5, 6)) {
+            &[DIRECTIVES]
+        } else {
+            // In later releases the DFG pass looks through ports, which makes each instance's code differ again.
+            &[DIRECTIVES, "-fno-dfg"]
+        }
+    }
+
     fn compiler(&self) -> Command {
         let mut words = self.compiler.split_whitespace();
         let mut command = Command::new(words.next().expect("the name is not blank"));
         command.args(words);
         command
     }
+}
+
+/// Reads "Verilator 5.006 2023-01-22 ...".
+fn release(version: &str) -> Option<(u32, u32)> {
+    let mut numbers = version.split([' ', '.']).skip(1).map(str::parse);
+    numbers.next()?.ok().zip(numbers.next()?.ok())
+}
+
+/// Verilator merges functions that are equal. They are if the module stays whole, and its inputs stay variables.
+fn directives(repeated: &[Repeated]) -> String {
+    let mut text = "`verilator_config\n".to_owned();
+    for Repeated { module, own_inputs } in repeated {
+        text += &format!("no_inline -module {module:?}\n");
+        text.extend(own_inputs.iter().map(|input| format!("public_flat_rd -module {module:?} -var {input:?}\n")));
+    }
+    text
 }
 
 enum Job {
@@ -175,8 +206,8 @@ fn optimiser(effort: Effort) -> &'static [&'static str] {
 
 /// Groups the C++ files into few compiler runs. Code that runs once is not optimised.
 fn units(work: &Path, effort: Effort) -> Result<Vec<(Effort, Vec<String>)>, Error> {
-    /// Less than this does not repay starting another compiler.
-    const UNIT_BYTES: u64 = 300_000;
+    /// Each compiler reads the model's headers again, which less than this does not repay.
+    const UNIT_BYTES: u64 = 2_000_000;
     let mut files = Vec::new();
     for file in fs::read_dir(work).map_err(at(work))? {
         let (name, bytes) = file.and_then(|file| Ok((file.file_name(), file.metadata()?.len()))).map_err(at(work))?;

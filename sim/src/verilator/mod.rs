@@ -33,6 +33,8 @@ pub struct Design {
     pub sources: Vec<(String, String)>,
     /// More arguments for Verilator, such as `-GPES=4` or `-DSIMULATION`.
     pub arguments: Vec<String>,
+    /// Modules with many instances, which are to share one copy of their code.
+    pub repeated: Vec<Repeated>,
     /// Whether [`Model::trace`] will be called.
     pub trace: bool,
     /// Whether [`Model::write_coverage`] will be called.
@@ -47,6 +49,15 @@ impl Design {
         let sources = sources.into_iter().map(|(name, text)| (name.into(), text.into())).collect();
         Self { top: top.to_owned(), sources, ..Self::default() }
     }
+}
+
+/// A module with many instances. Verilator would write code for each; one copy builds sooner and runs faster.
+#[derive(Clone, Debug, Hash)]
+pub struct Repeated {
+    /// The module's name.
+    pub module: String,
+    /// The inputs that each instance gets from a source of its own.
+    pub own_inputs: Vec<String>,
 }
 
 /// The trade between the time to build a model and the time to run it.

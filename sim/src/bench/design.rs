@@ -1,0 +1,42 @@
+//! A core as Verilator gets it.
+
+use fpga_dbscan_hdl::{Arch, Config, File};
+
+use crate::verilator::{Design, Repeated};
+
+/// The core's Verilog, ready for [`Verilator::build`](crate::verilator::Verilator::build).
+pub fn design(config: &Config) -> Design {
+    design_around(config, config.name(), config.rtl())
+}
+
+/// Any top level that has the core inside.
+pub(crate) fn design_around(config: &Config, top: &str, rtl: Vec<File>) -> Design {
+    let own_inputs = match config.arch() {
+        Arch::Sweep => ["loaded", "opened", "closed"],
+        Arch::Paper => ["held", "load", "pop"],
+    };
+    let module = format!("{}_{}_pe", config.name(), config.arch());
+    let repeated = vec![Repeated { module, own_inputs: own_inputs.map(str::to_owned).into() }];
+    Design { repeated, ..Design::new(top, rtl.into_iter().map(|file| (file.path, file.text))) }
+}
+
+#[cfg(test)]
+mod tests {
+    use fpga_dbscan_hdl::Settings;
+
+    use super::*;
+
+    /// Verilator ignores a name that matches nothing, so a rename would only make builds slow.
+    #[test]
+    fn the_pes_have_the_inputs_that_are_named() {
+        for arch in [Arch::Sweep, Arch::Paper] {
+            let design = design(&Settings { arch: Some(arch), ..Settings::default() }.check().unwrap());
+            let Repeated { module, own_inputs } = &design.repeated[0];
+            let (_, text) = design.sources.iter().find(|(name, _)| *name == format!("rtl/{module}.v")).unwrap();
+            for input in own_inputs {
+                let declares = |line: &str| line.trim().starts_with("input") && line.contains(&format!(" {input},"));
+                assert!(text.lines().any(declares), "{module} has no input {input}");
+            }
+        }
+    }
+}
