@@ -1,4 +1,28 @@
 //! Chooses a count of PEs for some frames and a board, by the [models](crate::model).
+//!
+//! ```
+//! use fpga_dbscan_hdl::{Settings, board::Board};
+//! use fpga_dbscan_sim::{Frame, golden, sizing};
+//!
+//! let board = Board::from_toml(
+//!     r#"title = "My board"
+//!        device = { family = "ice40", part = "iCE40HX8K", name = "hx8k", package = "ct256" }
+//!        capacity = { luts = 7680, ffs = 7680, brams = 32, dsps = 0 }
+//!        clock = { pin = "J3", mhz = 12 }
+//!        uart = { rx = "B10", tx = "B12", baud = 1000000 }
+//!        leds = { ready = "B5", fault = "B4" }
+//!        core = { clock_mhz = 50 }"#,
+//! )?;
+//! let config = Settings { max_points: Some(512), ..Settings::default() }.check()?;
+//! let frame = Frame { dims: 2, coordinates: (0..1000).collect(), threshold: 50, min_pts: 5 };
+//! let labels = golden::labels(&frame, config.metric());
+//!
+//! let counts = sizing::pe_counts(&config, Some(&board));
+//! let candidates = sizing::candidates(&config, &counts, &[(&frame, &labels)], &board);
+//! let best = sizing::best(candidates.iter().filter(|candidate| candidate.fits)).ok_or("no core fits")?;
+//! assert!(best.cycles < candidates[0].cycles);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 use fpga_dbscan_hdl::board::{Board, Family, Resources};
 use fpga_dbscan_hdl::{Config, Settings, limits};

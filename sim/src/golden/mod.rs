@@ -10,49 +10,61 @@
 //! assert_eq!(labels.core.iter_ones().collect::<Vec<_>>(), [1]);
 //! ```
 
-pub(crate) mod grid;
+pub(crate) mod tree;
 
 use bitvec::vec::BitVec;
 use fpga_dbscan_hdl::{Metric, Order};
 
 use crate::{Cluster, Frame, Labels};
-use grid::Grid;
+use tree::Tree;
 
 /// The distance between two points, to the metric's power: its square for Euclidean.
-#[inline]
+#[inline(always)]
 pub fn distance(metric: Metric, a: &[u32], b: &[u32]) -> u128 {
-    let differences = a.iter().zip(b).map(|(a, b)| u64::from(a.abs_diff(*b)));
+    norm(metric, a.iter().zip(b).map(|(a, b)| a.abs_diff(*b)))
+}
+
+/// Whether two points are neighbours.
+#[inline(always)]
+pub(crate) fn within(metric: Metric, threshold: u128, a: &[u32], b: &[u32]) -> bool {
+    // Loops of a known length are unrolled, and most far points are seen to be far on four axes.
+    let distance = match a.len() {
+        2 => distance(metric, &a[..2], &b[..2]),
+        3 => distance(metric, &a[..3], &b[..3]),
+        5.. if distance(metric, &a[..4], &b[..4]) > threshold => return false,
+        _ => distance(metric, a, b),
+    };
+    distance <= threshold
+}
+
+#[inline(always)]
+fn norm(metric: Metric, differences: impl Iterator<Item = u32>) -> u128 {
+    // The first two cannot overflow, and a check would keep them from being vectorised.
     match metric.order() {
-        Order::Finite(1) => differences.sum::<u64>().into(),
-        Order::Finite(2) => differences.map(|difference| u128::from(difference * difference)).sum(),
+        Order::Finite(1) => differences.map(u64::from).fold(0, u64::wrapping_add).into(),
+        Order::Finite(2) => differences.map(|side| u64::from(side).pow(2).into()).fold(0, u128::wrapping_add),
         Order::Finite(power) => differences.map(|difference| u128::from(difference).pow(power)).sum(),
-        Order::Infinite => differences.max().unwrap_or(0).into(),
+        Order::Infinite => differences.fold(0, u32::max).into(),
     }
 }
 
 /// Clusters a frame as scikit-learn does.
 pub fn labels(frame: &Frame, metric: Metric) -> Labels {
-    let near = |a: usize, b: usize| distance(metric, frame.point(a), frame.point(b)) <= frame.threshold;
-    let mut grid = Grid::new(frame, metric);
-
-    let enough = frame.min_pts as usize;
-    let is_core = |point| grid.around(point).filter(|&other| near(point, other)).take(enough).count() == enough;
-    let core: BitVec = (0..frame.len()).map(is_core).collect();
+    let (mut tree, enough) = (Tree::new(frame, metric), frame.min_pts as usize);
+    let core: BitVec = (0..frame.len()).map(|point| tree.count_near(point, enough) == enough).collect();
 
     // Each cluster grows to its end before the next begins, so a border point falls to the lowest number.
     let mut cluster = vec![None; frame.len()];
-    let mut next = 0;
+    let (mut next, mut reached) = (0, Vec::new());
     for seed in core.iter_ones() {
         if cluster[seed].is_some() {
             continue;
         }
-        let mut unexpanded = vec![seed];
-        while let Some(point) = unexpanded.pop() {
-            for member in grid.remove_around(point, |other| near(point, other)) {
-                cluster[member] = Some(next);
-                if core[member] {
-                    unexpanded.push(member);
-                }
+        tree.remove_near(seed, &mut reached);
+        while let Some(point) = reached.pop() {
+            cluster[point] = Some(next);
+            if core[point] {
+                tree.remove_near(point, &mut reached);
             }
         }
         next += 1;

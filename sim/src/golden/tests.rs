@@ -6,7 +6,7 @@ fn line(coordinates: &[u32], threshold: u128, min_pts: u32) -> Frame {
     Frame { dims: 1, coordinates: coordinates.to_vec(), threshold, min_pts }
 }
 
-/// The rules word for word, with no grid and no order of visits.
+/// The rules word for word, with no tree and no order of visits.
 fn by_definition(frame: &Frame, metric: Metric) -> Labels {
     let all = 0..frame.len();
     let near = |a: usize, b: usize| distance(metric, frame.point(a), frame.point(b)) <= frame.threshold;
@@ -41,6 +41,28 @@ fn random_frames_follow_the_definition() {
         clusters += found.clusters();
     }
     assert!(clusters > 2000);
+}
+
+#[test]
+fn deep_trees_count_and_label_by_the_definition() {
+    let mut random = StdRng::seed_from_u64(2);
+    for round in 0..24 {
+        let (metric, dims) = (Metric::ALL[round % Metric::ALL.len()], [1, 2, 3, 9][round % 4]);
+        let (points, side) = (random.random_range(100..400), 1 << random.random_range(1..12));
+        let coordinates = (0..dims * points).map(|_| random.random_range(0..side)).collect();
+        let mut frame = Frame { dims, coordinates, threshold: 0, min_pts: 0 };
+        let mut reaches: Vec<_> = frame.points().map(|point| distance(metric, frame.point(0), point)).collect();
+        reaches.sort_unstable();
+        let rank = [3, 8, points / 2][round / 8];
+        (frame.threshold, frame.min_pts) = (reaches[rank], rank as u32);
+
+        let tree = Tree::new(&frame, metric);
+        for (index, point) in frame.points().enumerate() {
+            let near = frame.points().filter(|other| distance(metric, point, other) <= frame.threshold).count();
+            assert_eq!(tree.count_near(index, usize::MAX), near, "round {round}");
+        }
+        assert_eq!(labels(&frame, metric), by_definition(&frame, metric), "round {round}");
+    }
 }
 
 #[test]

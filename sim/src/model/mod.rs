@@ -35,10 +35,13 @@ pub fn cycles_by_pes(config: &Config, counts: &[u32], frame: &Frame, labels: &La
     let with_pes = |&pes: &u32| Settings { pes: Some(pes), ..config.settings() }.check().expect("a legal count of PEs");
     let configs = counts.par_iter().with_max_len(1).map(with_pes);
     match config.arch() {
-        Arch::Sweep => configs.map(|config| sweep::cycles(&config, frame)).collect(),
+        Arch::Sweep => {
+            let grid = sweep::Grid::new(config, frame);
+            configs.map(|config| sweep::cycles(&config, frame, &grid)).collect()
+        }
         Arch::Paper => {
-            let neighbours = paper::count_neighbours(config, frame, labels);
-            configs.map(|config| paper::cycles(&config, frame, labels, &neighbours)).collect()
+            let scene = paper::Scene::new(config, frame, labels);
+            configs.map(|config| scene.cycles(&config)).collect()
         }
     }
 }

@@ -5,53 +5,54 @@ use std::collections::VecDeque;
 use fpga_dbscan_hdl::{Config, PaperTiming};
 use rayon::prelude::*;
 
-use crate::golden::distance;
-use crate::golden::grid::Grid;
+use crate::golden::tree::Tree;
 use crate::{Frame, Labels};
 
-/// Each core point's neighbours, counted until they overflow a PE's FIFO. This serves every count of PEs.
-pub fn count_neighbours(config: &Config, frame: &Frame, labels: &Labels) -> Vec<u64> {
-    let overflow = PaperTiming::new(config, frame.len() as u64).fifo_capacity as usize + 1;
-    let grid = Grid::new(frame, config.metric());
-    let count = |point: usize| {
-        let near =
-            |&other: &usize| distance(config.metric(), frame.point(point), frame.point(other)) <= frame.threshold;
-        if labels.core[point] { grid.around(point).filter(near).take(overflow).count() as u64 } else { 0 }
-    };
-    (0..frame.len()).into_par_iter().map(count).collect()
+/// A frame, with what every count of PEs needs to know of it.
+pub struct Scene<'a> {
+    labels: &'a Labels,
+    tree: Tree<'a>,
+    /// Each core point's neighbours, counted until they overflow a PE's FIFO.
+    neighbours: Vec<u64>,
 }
 
-pub fn cycles(config: &Config, frame: &Frame, labels: &Labels, neighbours: &[u64]) -> u64 {
-    let timing = PaperTiming::new(config, frame.len() as u64);
-    let near = |a: usize, b: usize| distance(config.metric(), frame.point(a), frame.point(b)) <= frame.threshold;
-    let mut unclaimed = Grid::new(frame, config.metric());
-    // `None` if the point's FIFO overflows.
-    let drain =
-        |&point: &usize| (neighbours[point] <= timing.fifo_capacity).then(|| timing.neighbours(neighbours[point]));
+impl<'a> Scene<'a> {
+    pub fn new(config: &Config, frame: &'a Frame, labels: &'a Labels) -> Self {
+        let overflow = PaperTiming::new(config, frame.len() as u64).fifo_capacity as usize + 1;
+        let tree = Tree::new(frame, config.metric());
+        let count = |point: usize| if labels.core[point] { tree.count_near(point, overflow) as u64 } else { 0 };
+        Self { labels, neighbours: (0..frame.len()).into_par_iter().map(count).collect(), tree }
+    }
 
-    let mut cycles = timing.frame + config.shell_cycles(frame.len() as u32, PaperTiming::LABEL_LATENCY);
-    let mut visited = vec![false; frame.len()];
-    let mut first_visit = |point: &usize| !std::mem::replace(&mut visited[*point], true);
-    let mut queue = VecDeque::new();
-    for seed in 0..frame.len() {
-        queue.extend(Some(seed).filter(&mut first_visit));
-        while !queue.is_empty() {
-            let size = queue.len().min(config.pes() as usize);
-            let cores: Vec<usize> = queue.drain(..size).filter(|&point| labels.core[point]).collect();
-            let drained: Option<u64> = cores.iter().map(drain).sum();
-            cycles += timing.batch + size as u64 * timing.query + drained.unwrap_or(timing.rescan);
+    pub fn cycles(&self, config: &Config) -> u64 {
+        let (points, mut unclaimed) = (self.neighbours.len(), self.tree.clone());
+        let timing = PaperTiming::new(config, points as u64);
+        // `None` if the point's FIFO overflows.
+        let drain = |&point: &usize| {
+            (self.neighbours[point] <= timing.fifo_capacity).then(|| timing.neighbours(self.neighbours[point]))
+        };
 
-            // Each FIFO is in address order, and a second scan finds all the batch's neighbours in that order.
-            let mut found: Vec<Vec<usize>> =
-                cores.iter().map(|&point| unclaimed.remove_around(point, |other| near(point, other))).collect();
-            if drained.is_none() {
-                found = vec![found.concat()];
-            }
-            for mut neighbours in found {
-                neighbours.sort_unstable();
-                queue.extend(neighbours.into_iter().filter(&mut first_visit));
+        let mut cycles = timing.frame + config.shell_cycles(points as u32, PaperTiming::LABEL_LATENCY);
+        let mut visited = vec![false; points];
+        let mut first_visit = |point: &usize| !std::mem::replace(&mut visited[*point], true);
+        let (mut queue, mut cores, mut found) = (VecDeque::new(), Vec::new(), Vec::new());
+        for seed in 0..points {
+            queue.extend(Some(seed).filter(&mut first_visit));
+            while !queue.is_empty() {
+                let size = queue.len().min(config.pes() as usize);
+                cores.clear();
+                cores.extend(queue.drain(..size).filter(|&point| self.labels.core[point]));
+                let drained: Option<u64> = cores.iter().map(drain).sum();
+                cycles += timing.batch + size as u64 * timing.query + drained.unwrap_or(timing.rescan);
+
+                // Each FIFO is in address order, and a second scan finds all the batch's neighbours in that order.
+                for together in cores.chunks(if drained.is_some() { 1 } else { size }) {
+                    together.iter().for_each(|&point| unclaimed.remove_near(point, &mut found));
+                    found.sort_unstable();
+                    queue.extend(found.drain(..).filter(&mut first_visit));
+                }
             }
         }
+        cycles
     }
-    cycles
 }

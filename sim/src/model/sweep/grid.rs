@@ -6,9 +6,9 @@ use fpga_dbscan_hdl::{Config, Metric};
 
 use crate::Frame;
 
-/// A frame in the order of its cells.
-pub struct Grid<'a> {
-    frame: &'a Frame,
+/// A frame in the order of its cells. It serves every count of PEs.
+pub struct Grid {
+    sorted: Frame,
     /// The point at each position.
     pub order: Vec<u32>,
     keys: Vec<u32>,
@@ -21,8 +21,8 @@ pub struct Grid<'a> {
     pub shrinks: u32,
 }
 
-impl<'a> Grid<'a> {
-    pub fn new(config: &Config, frame: &'a Frame) -> Self {
+impl Grid {
+    pub fn new(config: &Config, frame: &Frame) -> Self {
         let plan = config.sweep_plan();
         let mut shrinks = 0;
         if frame.len() < 1 << (plan.key_width - 1) {
@@ -51,7 +51,8 @@ impl<'a> Grid<'a> {
         sorted.sort_unstable();
         let (keys, order): (Vec<u32>, Vec<u32>) = sorted.into_iter().unzip();
         let starts = (0..=cells as u32).map(|cell| keys.partition_point(|&key| key < cell) as u32).collect();
-        Self { frame, order, keys, starts, stride, scale_steps: shift, shrinks }
+        let coordinates = order.iter().flat_map(|&point| frame.point(point as usize)).copied().collect();
+        Self { sorted: Frame { coordinates, ..*frame }, order, keys, starts, stride, scale_steps: shift, shrinks }
     }
 
     pub fn cells(&self) -> usize {
@@ -59,8 +60,9 @@ impl<'a> Grid<'a> {
     }
 
     /// The coordinates of the point at a position.
+    #[inline]
     pub fn point(&self, position: usize) -> &[u32] {
-        self.frame.point(self.order[position] as usize)
+        self.sorted.point(position)
     }
 
     /// The runs below, beside and above the cells of two positions. They may reach a frame's length past either end.
@@ -79,14 +81,23 @@ impl<'a> Grid<'a> {
         ]
     }
 
-    /// The positions in `batch` that lie in the window of `position`.
-    pub fn candidates(&self, position: usize, batch: &Range<usize>) -> impl Iterator<Item = usize> + use<> {
-        let (points, first, end) = (self.order.len() as i64, batch.start as i64, batch.end as i64);
-        self.window(position, position).into_iter().flat_map(move |run| {
-            [-points, 0, points].into_iter().flat_map(move |lap| {
-                ((run.start + lap).max(first)..(run.end + lap).min(end)).map(|position| position as usize)
-            })
-        })
+    /// Visits in order some runs of the positions `among`, which hold all of those that are near `position`.
+    #[inline]
+    pub fn candidates(&self, position: usize, among: Range<usize>, mut visit: impl FnMut(Range<usize>)) {
+        /// So few are tried sooner than a window is found.
+        const FEW: usize = 4;
+        if among.len() <= FEW {
+            return visit(among);
+        }
+        let (points, window) = (self.order.len() as i64, self.window(position, position));
+        for lap in [-points, 0, points] {
+            for run in &window {
+                let (start, end) = ((run.start + lap).max(among.start as i64), (run.end + lap).min(among.end as i64));
+                if start < end {
+                    visit(start as usize..end as usize);
+                }
+            }
+        }
     }
 }
 

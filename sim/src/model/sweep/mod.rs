@@ -1,22 +1,25 @@
 //! The sweep core's cycles, from following its passes slot by slot. Only the overlap of slots in flight is left out.
 
+mod array;
 mod forest;
 mod grid;
 mod link;
 
 use fpga_dbscan_hdl::{Config, SweepPlan};
 
-use self::grid::Grid;
+pub use self::grid::Grid;
 use self::link::Linker;
 use crate::Frame;
+
+/// The cycle of what has not happened.
+const NEVER: u64 = u64::MAX;
 
 /// Cycles to enter a run and to find its end.
 const RUN_OVERHEAD: u64 = 2;
 
-pub fn cycles(config: &Config, frame: &Frame) -> u64 {
+pub fn cycles(config: &Config, frame: &Frame, grid: &Grid) -> u64 {
     let plan = config.sweep_plan();
-    let grid = Grid::new(config, frame);
-    let linker = Linker::run(plan, config.metric(), frame, &grid);
+    let linker = Linker::run(plan, config.metric(), frame, grid);
 
     let mut trees = vec![None; frame.len()];
     for (&point, &tree) in grid.order.iter().zip(&linker.trees) {
@@ -24,7 +27,7 @@ pub fn cycles(config: &Config, frame: &Frame) -> u64 {
     }
     let number = linker.forest.number(trees.into_iter(), plan.lookup.into());
 
-    let core = sort_cycles(config, &grid) + linker.now + number + border_cycles(&plan, &grid, &linker.trees) + 6;
+    let core = sort_cycles(config, grid) + linker.now + number + border_cycles(&plan, grid, &linker.trees) + 6;
     core + config.shell_cycles(frame.len() as u32, plan.lookup)
 }
 
