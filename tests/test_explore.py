@@ -4,6 +4,7 @@ import tomllib
 
 import numpy as np
 import pytest
+from conftest import ROOT
 
 
 @pytest.fixture
@@ -48,3 +49,35 @@ def test_points_that_no_core_on_the_board_holds_are_refused(cli, own_data):
     points = own_data / "corners/corners-19504.csv"
     error = cli("explore", points, "--eps", 25, "--min-pts", 80, "--board", "icebreaker", "-o", "core.toml", status=2)
     assert "block RAMs" in error.stderr and not (cli.folder / "core.toml").exists()
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_core_for_a_live_sensor_takes_points_beyond_the_log(cli, own_data, whole):
+    points = np.loadtxt(own_data / "corners/corners-2015.csv", delimiter=",")[:200]
+    points, eps = (points, 60) if whole else (points / 97 - 3, 0.62)
+    span = np.ptp(points, axis=0).max()
+    for name, shift in {"log": 0, "low": -0.49, "high": 0.49, "far": 1e3}.items():
+        np.save(cli.folder / f"{name}.npy", points + shift * span)
+    report = cli.json("explore", "log.npy", "--eps", eps, "--min-pts", 3, "--live", "-o", "core.toml")
+    core = tomllib.loads((cli.folder / "core.toml").read_text())
+    assert [core[key] for key in ("eps", "min_pts", "step", "origin")] == [eps, 3, report["step"], report["origin"]]
+    assert (core["step"] == 1) == whole
+
+    again = cli.json("explore", "log.npy", "--config", "core.toml", "--pes", core["pes"])
+    assert (again["cycles"], again["clusters"], again["moved_points"]) == (report["cycles"], report["clusters"], 0)
+    for name in ["low", "high"]:
+        assert cli.json("explore", f"{name}.npy", "--config", "core.toml")["origin"] == core["origin"]
+    assert "outside the range" in cli("explore", "far.npy", "--config", "core.toml", status=2).stderr
+    cli("generate", "--config", "core.toml", "--registers", "-o", "core")
+
+
+def test_the_shipped_lidar_core_holds_what_its_comments_say(cli, public_data):
+    text = (ROOT / "configs/lidar.toml").read_text()
+    (cli.folder / "turn.toml").write_text(text)
+    (cli.folder / "ahead.toml").write_text(text.replace("keep = [[-80, 80]", "keep = [[0, 80]"))
+    beams_32, beams_64 = (
+        public_data / "lidar" / it for it in ["nuscenes_lidar_top.pcd.bin", "kitti_odometry_000000.bin"]
+    )
+    cli("explore", beams_32, "--config", "turn.toml", "--pes", 32)
+    cli("explore", beams_64, "--config", "ahead.toml", "--pes", 32)
+    assert "max_points is 32,768" in cli("explore", beams_64, "--config", "turn.toml", status=2).stderr

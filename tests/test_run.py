@@ -259,3 +259,22 @@ def test_a_signed_euclidean_paper_core_at_the_second_rate(cli):
         report = cli.json("run", "points.npy", "--eps", 2.5, "--min-pts", 4, *options)
     assert (report["baud"], report["metric"], report["step"], report["verified"]) == (921600, "euclidean", 0.125, True)
     assert np.array_equal(np.load(cli.folder / "labels.npy"), expected(points, 2.5, 4, "euclidean")[0])
+
+
+def test_a_board_with_a_front_end_gives_what_sim_gives(cli):
+    """The board holds the bare core, so the host weighs and crops as the front end would."""
+    (cli.folder / "core.toml").write_text(
+        "width = 12\nsigned = true\nstep = 0.02\neps = 0.5\nmin_pts = 3\n"
+        "[front_end]\nsample_step = [0.01, 0.01]\nweights = [1, 0.5]\nkeep = [[-20, 20], [-20, 20]]\n"
+    )
+    points = np.array([[-5, 0], [-5, 0.9], [-5, 1.8], [5, 0], [5.9, 0], [6.8, 0], [30, 0], [30, 0], [30, 0]])
+    np.save(cli.folder / "points.npy", points)
+    core = ["--config", "core.toml", *SMALL]
+    cli("sim", "points.npy", *core, "--clusters", "sim.csv")
+    with served(cli.folder, "--board", "icebreaker", *core) as port:
+        options = ["points.npy", "--eps", 0.5, "--min-pts", 3, "--port", port]
+        report = cli.json("run", *options, "-o", "labels.npy", "--clusters", "run.csv")
+        assert "leave --weights out" in cli("run", *options, "--weights", "1,2", status=2).stderr
+    assert report["verified"] and report["front_end_cropped"] == 3
+    assert np.load(cli.folder / "labels.npy").tolist() == [0] * 3 + [-1] * 6
+    assert (cli.folder / "run.csv").read_text() == (cli.folder / "sim.csv").read_text()

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use fpga_dbscan_hdl::board::Board;
-use fpga_dbscan_hdl::{Arch, Config, Settings};
+use fpga_dbscan_hdl::{Arch, Settings};
 use fpga_dbscan_sim::fixed::FEWEST_STEPS;
 use fpga_dbscan_sim::sizing::{self, Candidate};
 
-use crate::hardware::{self, Clock, Progress, Workload};
+use crate::hardware::{self, Clock, Progress, Range, Workload};
 use crate::output::{self, Files};
 use crate::plot::{self, Axis, Chart, Curves, Mark, Series};
 use crate::report::{Cell, Report, counted, duration, grouped, significant};
@@ -25,7 +25,7 @@ const DEFAULT_BOARD: &str = "ulx3s";
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   fpga-dbscan explore corners.csv --eps 25 --min-pts 80 --plot pes.png
-  fpga-dbscan explore radar.csv --frames frame --eps 0.4 --min-pts 3 --board tangnano20k -o core.toml")]
+  fpga-dbscan explore radar.csv --frames frame --eps 0.4 --min-pts 3 --board tangnano20k --live -o core.toml")]
 pub struct Args {
     #[command(flatten)]
     input: input::Args,
@@ -41,6 +41,10 @@ pub struct Args {
 
     #[command(flatten)]
     clock: Clock,
+
+    /// Size for a live sensor: fix the step and origin for twice the span of these points, and record eps and min-pts
+    #[arg(long, help_heading = "Core")]
+    live: bool,
 
     /// Write the recommended core: .toml
     #[arg(short, long, value_name = "FILE", value_parser = |text: &str| output::path_ending(text, &["toml"]))]
@@ -71,12 +75,14 @@ impl Args {
         let input = self.input.load()?;
 
         let progress = Progress::new("rounding the points");
-        let workload = Workload::new(&given, &input, density)?;
+        let range = if self.live { Range::Doubled } else { Range::Points };
+        let workload = Workload::reaching(range, &given, &input, density)?;
         let frames: Vec<_> = workload.frames.iter().map(|frame| (&frame.frame, &frame.golden)).collect();
+        let core = recorded(&workload, self.live.then_some(density));
         let mut candidates = Vec::new();
         for arch in given.arch.map_or(vec![Arch::Sweep, Arch::Paper], |arch| vec![arch]) {
             progress.set(format!("counting the {arch} core's cycles"));
-            let mut config = Settings { arch: Some(arch), ..workload.config.settings() }.check()?;
+            let mut config = Settings { arch: Some(arch), ..core.clone() }.check()?;
             if must_fit && given.max_points.is_none() {
                 config =
                     sizing::trim_capacity(config, frames.iter().map(|frame| frame.0.len()).max().unwrap_or(0), &board);
@@ -97,7 +103,7 @@ impl Args {
         describe_candidates(&mut report, &candidates, &board, must_fit);
         describe_best(&mut report, best, &workload);
         if let Some(path) = &self.output {
-            files.write_bytes(path, reproducible(&best.config, &workload)?.to_toml())?;
+            files.write_bytes(path, best.config.to_toml())?;
         }
         if let Some(path) = &self.plot {
             plot::draw(&mut files, path, &charts(&candidates, best, &board))?;
@@ -126,13 +132,18 @@ fn refuse(board: &Board, smallest: &Candidate) -> Result<Verdict> {
     )
 }
 
-/// A fixed width alone refuses a coarse step, so a core that needs one records it.
-fn reproducible(config: &Config, workload: &Workload<'_>) -> Result<Config> {
-    let scale = &workload.scale;
-    if config.step().is_some() || scale.step() == 1.0 || scale.steps_to_eps().round() >= FEWEST_STEPS.into() {
-        return Ok(config.clone());
+/// The core to write. Its range stays free for other points, unless it is for a `live` sensor or has a coarse step,
+/// which a fixed width alone would refuse.
+fn recorded(workload: &Workload<'_>, live: Option<input::Density>) -> Settings {
+    let (config, scale, mut settings) = (&workload.config, &workload.scale, workload.config.settings());
+    let coarse = config.step().is_none() && scale.step() != 1.0 && scale.steps_to_eps().round() < FEWEST_STEPS.into();
+    if config.origin().is_none() && (coarse || live.is_some()) {
+        (settings.step, settings.origin) = (Some(scale.step()), Some(workload.origin()));
     }
-    Ok(Settings { step: Some(scale.step()), origin: Some(workload.origin()), ..config.settings() }.check()?)
+    if let Some(density) = live {
+        (settings.eps, settings.min_pts) = (Some(density.eps), Some(density.min_pts as u32));
+    }
+    settings
 }
 
 fn by_arch(candidates: &[Candidate]) -> impl Iterator<Item = &[Candidate]> {

@@ -8,7 +8,7 @@ use fpga_dbscan_host::board::{Driver, Options, Reply, Request};
 use fpga_dbscan_sim::bench::{self, Job, Outcome};
 use fpga_dbscan_sim::{Cluster, Labels};
 
-use crate::hardware::{Clock, Progress, Workload};
+use crate::hardware::{Clock, Progress, Workload, describe_verdict};
 use crate::report::{Report, counted, duration, grouped, printable, significant};
 use crate::{Verdict, input, output};
 
@@ -88,14 +88,10 @@ impl Args {
                 counted(driver.retries() as usize, "resend")
             ));
         }
-        if let Some(failure) = failure {
-            report
-                .show("verified", false, format!("no: {failure}"))
-                .data("failure", failure)
-                .print(self.output.json)?;
+        if !describe_verdict(&mut report, failure, "equal to") {
+            report.print(self.output.json)?;
             return Ok(Verdict::Failed);
         }
-        report.show("verified", true, "yes, equal to the golden model");
 
         if self.output.clusters.is_some() {
             if outcomes.iter().all(|outcome| outcome.table.len() == outcome.clusters as usize) {

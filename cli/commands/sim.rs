@@ -187,10 +187,5 @@ fn describe_verdict(report: &mut Report, workload: &Workload<'_>, run: &Simulate
     }
     let given_up =
         |first| format!("the core gave up {} at the cycle budget, first {first}", counted(late.len(), "frame"));
-    let failure = run.fault.clone().or(late.first().map(given_up));
-    match &failure {
-        Some(failure) => report.show("verified", false, format!("no: {failure}")).data("failure", failure),
-        None => report.show("verified", true, "yes, equal to the golden model"),
-    };
-    failure.is_none()
+    hardware::describe_verdict(report, run.fault.clone().or(late.first().map(given_up)), "equal to")
 }

@@ -11,7 +11,7 @@ use fpga_dbscan_sim::verify::{self, Case, Failure, Plan, Tally, Verifier};
 use fpga_dbscan_sim::verilator::{self, Design, Verilator};
 
 use crate::Verdict;
-use crate::hardware::{self, Progress};
+use crate::hardware::{self, Progress, quoted};
 use crate::output::Files;
 use crate::report::{Report, counted, grouped};
 
@@ -69,8 +69,9 @@ impl Args {
         hardware::describe_core(&mut report, &config);
         report.add("simulator", verilator.version());
 
-        let progress = Progress::new("linting");
-        let clean = match verilator.lint(&design) {
+        let progress = Progress::new("linting and compiling the core");
+        let (linted, library) = rayon::join(|| verilator.lint(&design), || verilator.build(&design));
+        let clean = match linted {
             Ok(()) => true,
             Err(verilator::Error::Tool { output, .. }) => {
                 eprintln!("{output}");
@@ -80,8 +81,7 @@ impl Args {
         };
         report.show("lint", clean, if clean { "clean, with -Wall" } else { "failed: see standard error" });
 
-        progress.set("compiling the core".into());
-        let library = verilator.build(&design)?;
+        let library = library?;
         let verifier = Verifier::new(&library, &config);
         let plan = Plan { seed: self.seed, frames: self.frames as usize, largest_frame: self.largest_frame };
         let frames = AtomicUsize::new(0);
@@ -149,14 +149,6 @@ impl Args {
 fn read_case(path: &Path) -> Result<Case> {
     let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
     serde_json::from_str(&text).with_context(|| format!("{} is not a case that `verify` saved", path.display()))
-}
-
-/// A path as one word of a shell command.
-fn quoted(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    let text = if text.starts_with('-') { format!("./{text}") } else { text.into_owned() };
-    let plain = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "/._-".contains(letter));
-    if plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
 fn describe_tally(report: &mut Report, tally: &Tally) {

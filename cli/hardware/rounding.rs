@@ -1,9 +1,9 @@
 //! The input's frames in fixed point, and what rounding did to their labels.
 
 use anyhow::{Result, anyhow, bail};
-use fpga_dbscan_hdl::{Config, Settings};
-use fpga_dbscan_host::Points;
+use fpga_dbscan_hdl::{Config, Metric, Settings};
 use fpga_dbscan_host::dbscan::Dbscan;
+use fpga_dbscan_host::{Cloud, Points, with_points};
 use fpga_dbscan_sim::fixed::{self, Extent, Scale};
 use fpga_dbscan_sim::{Frame, Labels, golden};
 use rayon::prelude::*;
@@ -30,6 +30,28 @@ pub struct Rounded {
     pub golden: Labels,
     /// The clusters of the same points before rounding.
     pub exact: Vec<Option<u32>>,
+}
+
+/// What a scale must reach, unless the configuration fixes it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Range {
+    /// The input's points.
+    Points,
+    /// Twice their span, for those that a sensor is yet to send.
+    Doubled,
+}
+
+/// A frame's points and eps, such that the CPU algorithms find the core's neighbours.
+pub fn on_cpu(frame: &Frame, width: u32, metric: Metric) -> (Cloud, f64) {
+    let (dims, values) = (frame.dims, frame.coordinates.iter());
+    let cloud = if width <= f32::MANTISSA_DIGITS {
+        Cloud::F32 { values: values.map(|&value| value as f32).collect(), dims }
+    } else {
+        Cloud::F64 { values: values.map(|&value| value.into()).collect(), dims }
+    };
+    // Distances are whole, so an eps between two of them keeps f64's own rounding from deciding a tie.
+    let between = frame.threshold as f64 + 0.5;
+    (cloud, between.powf(f64::from(metric.power()).recip()) * (1.0 + 4.0 * f64::EPSILON))
 }
 
 /// Leaves out the rows that are noise whatever the core says, and puts the others through any front end.
@@ -61,6 +83,7 @@ pub fn round(
     input: &Input,
     frames: Vec<Real>,
     density: Density,
+    range: Range,
 ) -> Result<(Scale, Vec<Rounded>)> {
     let (dims, metric, eps) = (config.dims() as usize, config.metric(), density.eps);
     let dbscan = Dbscan::new(eps, density.min_pts)?.metric(metric);
@@ -72,20 +95,22 @@ pub fn round(
 
     // A failure is the index of a point outside the scale's range.
     let round = |scale: &Scale, real: &Real| -> Result<Frame, usize> {
-        let mut coordinates = real.converted.clone();
-        if config.front_end().is_none() {
-            for (index, point) in real.values.chunks(dims).enumerate() {
-                coordinates.extend(scale.round(point).ok_or(index)?);
-            }
-        }
+        let coordinates =
+            if config.front_end().is_some() { real.converted.clone() } else { scale.round_all(&real.values)? };
         Ok(Frame { dims, coordinates, threshold: scale.threshold(metric), min_pts: density.min_pts as u32 })
     };
+    // Up to 17 widths are tried, so the fast engine stands in for the golden model.
     let keeps_labels = |scale: &Scale| {
-        let keeps =
-            |(real, exact)| round(scale, real).is_ok_and(|frame| &golden::labels(&frame, metric).cluster == exact);
-        frames.iter().zip(&exact).all(keeps)
+        frames.par_iter().zip(&exact).all(|(real, exact)| {
+            let Ok(frame) = round(scale, real) else { return false };
+            let (cloud, eps) = on_cpu(&frame, scale.width(), metric);
+            let dbscan = Dbscan::new(eps, density.min_pts).expect("eps is above 0").metric(metric);
+            let labels = with_points!(&cloud, |points| dbscan.cluster(points)).labels;
+            labels.iter().map(|label| label.number()).eq(exact.iter().copied())
+        })
     };
     let extent = Extent::of(dims, frames.iter().flat_map(|real| real.values.chunks(dims)));
+    let extent = if range == Range::Doubled { extent.doubled() } else { extent };
     let scale = match (config.origin(), given.step, given.width) {
         (Some(origin), ..) => {
             let (step, lowest) = (config.step().unwrap_or(1.0), *config.coordinate_range().start() as f64);

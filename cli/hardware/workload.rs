@@ -7,7 +7,7 @@ use fpga_dbscan_host::{Clustering, Label};
 use fpga_dbscan_sim::fixed::{self, Scale};
 use fpga_dbscan_sim::{Cluster, Labels};
 
-use super::rounding::{self, Rounded};
+use super::rounding::{self, Range, Rounded};
 use crate::input::{Density, Input};
 use crate::report::{Report, counted, grouped, significant};
 
@@ -25,6 +25,11 @@ pub struct Workload<'a> {
 impl<'a> Workload<'a> {
     /// Takes from the points what `given` leaves unsaid, and refuses points that the core cannot take.
     pub fn new(given: &Settings, input: &'a Input, density: Density) -> Result<Self> {
+        Self::reaching(Range::Points, given, input, density)
+    }
+
+    /// As [`Workload::new`], with a choice of what the coordinates reach.
+    pub fn reaching(range: Range, given: &Settings, input: &'a Input, density: Density) -> Result<Self> {
         let given = &Settings { dims: Some(dims(given, input)?), ..given.clone() };
         let unsized_core = given.check()?;
         ensure!(
@@ -43,7 +48,7 @@ impl<'a> Workload<'a> {
                 grouped(capacity.into())
             );
         }
-        let (scale, frames) = rounding::round(given, &unsized_core, input, points, density)?;
+        let (scale, frames) = rounding::round(given, &unsized_core, input, points, density, range)?;
 
         // Powers of two let inputs of about one size share a compiled core.
         let largest = frames.iter().map(|frame| frame.rows.len() as u32).max().unwrap_or(0);

@@ -4,13 +4,13 @@ mod folder;
 mod results;
 mod tools;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use fpga_dbscan_hdl::board::{Board, Design, Family, Flow, Resources};
 use fpga_dbscan_hdl::{File, Settings};
 
-use crate::hardware::{self, Progress};
+use crate::hardware::{self, Progress, quoted};
 use crate::report::{Report, grouped};
 use crate::{Verdict, board, input};
 use folder::Folder;
@@ -135,7 +135,10 @@ impl Args {
             report.warn(format!("timing is not met: try --clock-mhz {slower}, another --seed, or a smaller core"));
             return Verdict::Failed;
         }
-        self.describe_loading(report.add("bitstream", self.path(&design.bitstream())), design);
+        self.describe_loading(
+            report.add("bitstream", self.output.join(design.bitstream()).display().to_string()),
+            design,
+        );
         Verdict::Done
     }
 
@@ -148,30 +151,18 @@ impl Args {
             return Verdict::Done;
         }
         report.show("bitstream", (), "none: the counts are Yosys's, and Vivado has not been run");
-        let command = format!("cd {} && vivado -mode batch -source vivado.tcl", quoted(&self.path("")));
+        let command = format!("cd {} && vivado -mode batch -source vivado.tcl", quoted(&self.output.join("")));
         self.describe_loading(report.show("vivado_command", &command, &command), design);
         Verdict::Done
     }
 
     fn describe_loading(&self, report: &mut Report, design: &Design<'_>) {
         if let Some(loader) = design.board().loader() {
-            let command = format!("openFPGALoader -b {loader} {}", quoted(&self.path(&design.bitstream())));
+            let command = format!("openFPGALoader -b {loader} {}", quoted(&self.output.join(design.bitstream())));
             report.add("load_command", command);
         }
         report.line("use with", board::run_command(design.board(), "PORT"));
     }
-
-    fn path(&self, name: &str) -> String {
-        // In a command, a leading dash would make it an option.
-        let start = Path::new(if self.output.to_string_lossy().starts_with('-') { "." } else { "" });
-        start.join(&self.output).join(name).display().to_string()
-    }
-}
-
-/// A path as one word of a shell command.
-fn quoted(path: &str) -> String {
-    let plain = path.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c));
-    if plain { path.to_owned() } else { format!("'{}'", path.replace('\'', r"'\''")) }
 }
 
 fn meets_timing(design: &Design<'_>, routed: &Routed) -> bool {

@@ -97,14 +97,10 @@ impl Args {
         describe_rows(&mut report, &rows);
         let differing = rows.iter().find(|row| row.exact && row.labels != rows[0].labels);
         let failure = run.fault.or(differing.map(|row| format!("{} differs from the golden model", row.name)));
-        if let Some(failure) = failure {
-            report
-                .show("verified", false, format!("no: {failure}"))
-                .data("failure", failure)
-                .print(self.output.json)?;
+        if !hardware::describe_verdict(&mut report, failure, "the hardware and cpu dbscan equal") {
+            report.print(self.output.json)?;
             return Ok(Verdict::Failed);
         }
-        report.show("verified", true, "yes, the hardware and cpu dbscan equal the golden model");
         let bar = |row: &Row| Bar {
             name: format!("{} ({})", row.name, row.on),
             value: row.seconds * 1e3,

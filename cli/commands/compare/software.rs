@@ -7,11 +7,11 @@ use fpga_dbscan_host::dbscan::Dbscan;
 use fpga_dbscan_host::kmeans::KMeans;
 use fpga_dbscan_host::parma::Parma;
 use fpga_dbscan_host::simd::Vectors;
-use fpga_dbscan_host::{Cloud, Label, with_points};
+use fpga_dbscan_host::{Label, with_points};
 use fpga_dbscan_sim::golden;
 
 use super::Row;
-use crate::hardware::Workload;
+use crate::hardware::{Workload, on_cpu};
 use crate::report::counted;
 
 /// A back end is run again until this much time has gone, and its fastest run counts.
@@ -23,15 +23,7 @@ const MOST_KMEANS_PAIRS: usize = 1_000_000_000;
 /// Runs every CPU back end on the points that the hardware got. The golden model comes first, then `cpu dbscan`.
 pub fn rows(workload: &Workload<'_>, vectors: Vectors) -> Result<Vec<Row>> {
     let (frame, metric) = (&workload.frames[0].frame, workload.config.metric());
-    let (dims, values) = (frame.dims, frame.coordinates.iter());
-    let cloud = if workload.config.width() <= f32::MANTISSA_DIGITS {
-        Cloud::F32 { values: values.map(|&value| value as f32).collect(), dims }
-    } else {
-        Cloud::F64 { values: values.map(|&value| value.into()).collect(), dims }
-    };
-    // Distances are whole, so an eps between two of them keeps f64's own rounding from deciding a tie.
-    let between = frame.threshold as f64 + 0.5;
-    let eps = between.powf(f64::from(metric.power()).recip()) * (1.0 + 4.0 * f64::EPSILON);
+    let (cloud, eps) = on_cpu(frame, workload.config.width(), metric);
     let min_pts = frame.min_pts as usize;
     let on = format!("{}, {vectors}", counted(rayon::current_num_threads(), "thread"));
 

@@ -22,6 +22,15 @@ impl Extent {
         extent
     }
 
+    /// The same with half of the greatest span added at both ends of every axis, for points that are yet to come.
+    #[must_use]
+    pub fn doubled(&self) -> Self {
+        let half = self.widest().1 / 2.0;
+        let margin = if self.whole { half.ceil() } else { half };
+        let shifted = |ends: &[f64], by: f64| ends.iter().map(|end| end + by).collect();
+        Self { low: shifted(&self.low, -margin), high: shifted(&self.high, margin), whole: self.whole }
+    }
+
     /// Whether every coordinate is a whole number.
     pub fn is_whole(&self) -> bool {
         self.whole

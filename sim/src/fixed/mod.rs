@@ -15,7 +15,6 @@ mod extent;
 mod moved;
 
 use fpga_dbscan_hdl::Metric;
-use rayon::prelude::*;
 
 pub use extent::Extent;
 pub use moved::moved_points;
@@ -88,12 +87,11 @@ impl Scale {
     /// For a free width: the narrowest from 16 to 32 bits that `keeps_labels`, or 32 if none does.
     ///
     /// Whole numbers are only shifted, so they take the narrowest width that holds them.
-    pub fn narrowest(extent: &Extent, eps: f64, keeps_labels: impl Fn(&Self) -> bool + Sync) -> Result<Self, Error> {
+    pub fn narrowest(extent: &Extent, eps: f64, keeps_labels: impl Fn(&Self) -> bool) -> Result<Self, Error> {
         if extent.is_whole() {
             return Self::stepped(extent, eps, 1.0, None);
         }
-        let widths = (NARROWEST..WIDEST + 1).into_par_iter().by_uniform_blocks(rayon::current_num_threads());
-        let narrowest = widths.find_map_first(|width| Self::dividing(extent, eps, width).filter(&keeps_labels));
+        let narrowest = (NARROWEST..=WIDEST).find_map(|width| Self::dividing(extent, eps, width).filter(&keeps_labels));
         narrowest.map_or_else(|| Self::finest(extent, eps, WIDEST), Ok)
     }
 
@@ -161,11 +159,20 @@ impl Scale {
 
     /// A point's coordinates, unless one is out of range or not a number.
     pub fn round(&self, point: &[f64]) -> Option<Vec<u32>> {
-        let coordinate = |(value, origin): (&f64, &f64)| {
+        self.round_all(point).ok()
+    }
+
+    /// The coordinates of point after point, or the index of the first point that [`Scale::round`] refuses.
+    pub fn round_all(&self, points: &[f64]) -> Result<Vec<u32>, usize> {
+        let mut coordinates = Vec::with_capacity(points.len());
+        for (value, origin) in points.iter().zip(self.origin.iter().cycle()) {
             let steps = nearest((value - origin) / self.step);
-            (0.0..=top(self.width)).contains(&steps).then_some(steps as u32)
-        };
-        point.iter().zip(&self.origin).map(coordinate).collect()
+            if !(0.0..=top(self.width)).contains(&steps) {
+                return Err(coordinates.len() / self.origin.len());
+            }
+            coordinates.push(steps as u32);
+        }
+        Ok(coordinates)
     }
 
     /// The real value of a coordinate, or of a mean of coordinates.

@@ -118,3 +118,20 @@ fn a_split_or_a_merge_moves_the_smaller_part() {
     assert_eq!(moved_points(&[Some(1), Some(0), None], &[Some(0), Some(1), None]), 0);
     assert_eq!(moved_points(&[Some(0), None], &[None, Some(0)]), 2);
 }
+
+#[test]
+fn the_first_point_out_of_range_is_named() {
+    let scale = Scale::pinned(vec![0.0, 10.0], 1.0, 1.0, 4);
+    assert_eq!(scale.round_all(&[1.0, 12.0, 3.0, 14.0]), Ok(vec![1, 2, 3, 4]));
+    assert_eq!(scale.round_all(&[1.0, 12.0, 3.0, 14.0, 5.0, 9.0, 99.0, 10.0]), Err(2));
+}
+
+#[test]
+fn a_doubled_extent_has_the_same_margin_on_every_axis() {
+    let ends = |points: [f64; 4]| {
+        let extent = Extent::of(2, points.chunks(2)).doubled();
+        [extent.low(), extent.high()].concat()
+    };
+    assert_eq!(ends([0.5, 1.0, 5.5, 2.0]), [-2.0, -1.5, 8.0, 4.5]);
+    assert_eq!(ends([0.0, 1.0, 5.0, 2.0]), [-3.0, -2.0, 8.0, 5.0]);
+}
