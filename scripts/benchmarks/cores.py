@@ -70,21 +70,24 @@ def radar() -> None:
 
 
 def growth() -> None:
-    def uniform(count: int, dims: int) -> Array:
-        """About 15 neighbours each."""
+    def uniform(count: int, dims: int, neighbours: int = 15) -> Array:
         ball = {2: 2e4, 3: 4e6 / 3}[dims]
-        return np.random.default_rng(1).uniform(0, (count * ball / 15) ** (1 / dims), (count, dims))
+        return np.random.default_rng(1).uniform(0, (count * ball / neighbours) ** (1 / dims), (count, dims))
 
     def blobs(count: int, dims: int) -> Array:
         random = np.random.default_rng(1)
         centres = random.random((count // 200, 1, dims)) * 1000 * (count // 200) ** (1 / dims)
         return random.permutation((centres + random.normal(0, 70, (count // 200, 200, dims))).reshape(-1, dims))
 
-    print_header("Points", "10,000", "100,000", "Ratio")
-    for dims in (2, 3):
-        for make in (uniform, blobs):
-            small, large = (simulate_points(make(n, dims), 100, 10, 64)["cycles_per_point"] for n in (10**4, 10**5))
-            print_row([f"{dims}-D {make.__name__}", f"{small:.1f}", f"{large:.1f}", f"{large / small:.2f}"])
+    def dense(count: int, dims: int) -> Array:
+        return uniform(count, dims, neighbours=50)
+
+    rows: list[tuple[int, Callable[[int, int], Array], int]]
+    rows = [(2, uniform, 64), (2, blobs, 64), (3, uniform, 64), (3, blobs, 64), (3, dense, 64)]
+    print_header("Points", "PEs", "10,000", "100,000", "Ratio")
+    for dims, make, pes in [*rows, (3, uniform, 16), (3, dense, 16)]:
+        small, large = (simulate_points(make(n, dims), 100, 10, pes)["cycles_per_point"] for n in (10**4, 10**5))
+        print_row([f"{dims}-D {make.__name__}", pes, f"{small:.1f}", f"{large:.1f}", f"{large / small:.2f}"])
 
 
 def hard() -> None:
