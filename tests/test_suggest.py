@@ -28,6 +28,14 @@ def test_neighbours_come_from_a_points_own_frame(cli):
     assert cli.json("suggest", "a.csv", "--frames", "f", "--min-pts", 2)["eps"] == 3
 
 
+def test_many_small_frames_share_the_sample_by_their_sizes(cli):
+    pairs = "".join(f"{frame},0\n{frame},1\n" for frame in range(30_000))
+    (cli.folder / "a.csv").write_text("f,x\n" + pairs + "".join(f"large,{5 * x}\n" for x in range(240_000)))
+    report = cli.json("suggest", "a.csv", "--frames", "f", "--min-pts", 2)
+    assert report["sampled"] == 20_000
+    assert [row["distance"] for row in report["curve"][:2]] == [1, 5]
+
+
 @pytest.mark.parametrize(("text", "cause"), [("1,2\n", "lower --min-pts"), ("", "no frame"), ("1,2\n" * 9, "any eps")])
 def test_points_that_have_no_curve(cli, text, cause):
     (cli.folder / "a.csv").write_text(text)

@@ -81,12 +81,17 @@ fn curve(input: &Input, metric: Metric, rank: usize) -> Vec<f64> {
     // With many axes a search reads nearly every point, so there are fewer searches.
     let values_read = if input.dims() > 6 { input.points() * input.dims() } else { 50 * rank };
     let samples = (2_000_000_000 / values_read.max(1)).clamp(500, 20_000);
-    let of_frame = |frame: &Frame| {
-        let share = (samples * frame.cloud.len()).div_ceil(input.points().max(1));
+    // Rounding the running total gives small frames their due, and no more.
+    let due = |points: usize| samples * points / input.points().max(1);
+    let shares = input.frames.iter().scan(0, |before, frame| {
+        let start = std::mem::replace(before, *before + frame.cloud.len());
+        Some((frame, due(*before) - due(start)))
+    });
+    let of_frame = |(frame, share): (&Frame, usize)| {
         with_points!(&frame.cloud, |points| k_distance::distances(points, metric, rank, share))
     };
-    let mut curve: Vec<f64> = input.frames.par_iter().flat_map_iter(of_frame).collect();
-    curve.sort_by(f64::total_cmp);
+    let mut curve: Vec<f64> = shares.collect::<Vec<_>>().into_par_iter().flat_map_iter(of_frame).collect();
+    curve.sort_unstable_by(f64::total_cmp);
     curve
 }
 
