@@ -79,6 +79,34 @@ def test_hdf5(cli, name, dtype, options):
     np.testing.assert_array_equal(points_read(cli, "a.h5"), POINTS.astype(dtype))
 
 
+@pytest.mark.parametrize("libver", ["earliest", "latest"])
+def test_hdf5_of_any_filter_layout_and_link(cli, libver):
+    # Enough rows for several blocks, the last of them short.
+    points = np.random.default_rng(1).integers(-5000, 5000, (50_003, 3)).astype("f4")
+    kinds = {
+        "shuffled": {"compression": "gzip", "shuffle": True, "fletcher32": True},
+        "lzf": {"compression": "lzf"},
+        "szip": {"compression": "szip"},
+        "scaled": {"scaleoffset": 0, "dtype": "i4"},
+        "growing": {"maxshape": (None, 3), "chunks": (100, 3)},
+        "free": {"maxshape": (None, None), "chunks": (999, 2), "dtype": ">i8"},
+        "outside": {"external": [(str(cli.folder / "raw"), 0, points.nbytes)]},
+    }
+    with h5py.File(cli.folder / "b.h5", "w", libver=libver) as file:
+        file["plain"] = points
+    with h5py.File(cli.folder / "a.h5", "w", libver=libver, userblock_size=512) as file:
+        for name, options in kinds.items():
+            file.create_dataset(name, data=points, **options)
+        file["soft"], file["linked"] = h5py.SoftLink("/lzf"), h5py.ExternalLink("b.h5", "plain")
+        file["loop"] = file["/"]
+        layout = h5py.VirtualLayout(points.shape, "f4")
+        layout[:] = h5py.VirtualSource("b.h5", "plain", points.shape)
+        file.create_virtual_dataset("virtual", layout)
+    for name in [*kinds, "/soft", "linked", "virtual"]:
+        np.testing.assert_array_equal(points_read(cli, "a.h5", "--dataset", name), points, err_msg=name)
+    assert "choose one of its data sets" in refusal(cli, "a.h5")
+
+
 def test_hdf5_data_sets_are_chosen_or_refused(cli):
     with h5py.File(cli.folder / "a.h5", "w") as file:
         file["a"], file["b"], file["words"] = POINTS, POINTS + 1, [b"x"]

@@ -3,8 +3,9 @@
 //! Both scores look at pairs of points, so they do not depend on how clusters are numbered. As in scikit-learn, noise
 //! counts as one more cluster.
 
-use std::collections::HashMap;
 use std::hash::Hash;
+
+use foldhash::HashMap;
 
 use crate::Label;
 
@@ -74,17 +75,29 @@ impl Agreement {
 }
 
 /// [`Agreement::rand_index`] of two labelings of equal length.
+///
+/// ```
+/// use fpga_dbscan_host::{Label, score::rand_index};
+///
+/// assert_eq!(rand_index(&[0, 0, 1].map(Label::cluster), &[0, 0, 0].map(Label::cluster)), 1.0 / 3.0);
+/// ```
 pub fn rand_index(first: &[Label], second: &[Label]) -> f64 {
     Agreement::between(first, second).rand_index()
 }
 
 /// [`Agreement::adjusted_rand_index`] of two labelings of equal length.
+///
+/// ```
+/// use fpga_dbscan_host::{Label, score::adjusted_rand_index};
+///
+/// assert_eq!(adjusted_rand_index(&[0, 0, 1].map(Label::cluster), &[1, 1, 0].map(Label::cluster)), 1.0);
+/// ```
 pub fn adjusted_rand_index(first: &[Label], second: &[Label]) -> f64 {
     Agreement::between(first, second).adjusted_rand_index()
 }
 
 fn totals<K: Eq + Hash>(counts: impl Iterator<Item = (K, u64)>) -> HashMap<K, u64> {
-    let mut totals = HashMap::new();
+    let mut totals = HashMap::default();
     for (key, count) in counts {
         *totals.entry(key).or_default() += count;
     }

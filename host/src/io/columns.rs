@@ -94,12 +94,11 @@ pub fn choose(columns: &[Column], options: &ReadOptions) -> Result<Choice> {
 fn refuse_wrong_case(columns: &[Column], options: &ReadOptions, axes: &[usize], extra: &[usize]) -> Result<()> {
     let is_twin = |name: &str, at: usize| columns[at].name != name && columns[at].name.eq_ignore_ascii_case(name);
     let loosely_typed = options.columns.iter().zip(axes).any(|(name, &at)| is_twin(name, at));
-    let among_all =
-        options.columns.iter().zip(axes).filter(|_| loosely_typed).map(|asked| (asked, (0..columns.len()).collect()));
-    let among_axes =
-        options.extra.iter().zip(extra).filter(|(_, at)| !axes.contains(at)).map(|asked| (asked, axes.to_vec()));
+    let all: Vec<usize> = (0..columns.len()).collect();
+    let among_all = options.columns.iter().zip(axes).filter(|_| loosely_typed).map(|asked| (asked, &all[..]));
+    let among_axes = options.extra.iter().zip(extra).filter(|(_, at)| !axes.contains(at)).map(|asked| (asked, axes));
     for ((name, &at), rivals) in among_all.chain(among_axes) {
-        if let Some(twin) = Vec::into_iter(rivals).find(|&other| other != at && is_twin(name, other)) {
+        if let Some(twin) = rivals.iter().copied().find(|&other| other != at && is_twin(name, other)) {
             let (name, other, at, twin) = (quoted(name), quoted(&columns[twin].name), at + 1, twin + 1);
             return Err(Fault::Options(format!(
                 "{name} could be column {at}, or {other} in column {twin}; give its number"

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::{Frames, colour};
 use crate::{Cloud, Label, Points, Real, with_points};
 
@@ -35,6 +37,12 @@ impl LabelFormat {
     ];
 
     /// The format that a file's extension names.
+    ///
+    /// ```
+    /// use fpga_dbscan_host::io::LabelFormat;
+    ///
+    /// assert_eq!(LabelFormat::of("labels.NPY".as_ref()), Some(LabelFormat::Npy));
+    /// ```
     pub fn of(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
         Self::ALL.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|&(_, format)| format)
@@ -76,22 +84,48 @@ impl Labelled<'_> {
             (LabelFormat::Csv, _) => self.csv(writer),
             (LabelFormat::Npy, _) => self.npy(writer),
             #[cfg(feature = "hdf5")]
-            (LabelFormat::Hdf5, _) => writer.write_all(&self.hdf5().map_err(io::Error::other)?),
+            (LabelFormat::Hdf5, _) => self.hdf5(writer),
             (LabelFormat::Ply, Some(cloud)) => with_points!(cloud, |points| self.ply(points, writer)),
             (LabelFormat::Ply, None) => Err(io::Error::new(io::ErrorKind::InvalidInput, "a PLY file needs the points")),
         }
     }
 
     fn csv(&self, writer: &mut impl Write) -> io::Result<()> {
-        let (mut table, mut digits) = (csv::Writer::from_writer(writer), itoa::Buffer::new());
-        table.write_record(["label"].into_iter().chain(self.frames.map(|_| "frame")))?;
-        let names: Vec<_> =
-            self.frames.iter().flat_map(|frames| &frames.names).map(|name| spreadsheet_text(name)).collect();
-        for (row, &label) in self.labels.iter().enumerate() {
-            let frame = self.frames.map(|frames| &*names[frames.of_row[row] as usize]);
-            table.write_record([digits.format(i32::from(label))].into_iter().chain(frame))?;
+        writer.write_all(if self.frames.is_some() { b"label,frame\n" } else { b"label\n" })?;
+        // What follows the label is quoted once for each frame.
+        let (mut table, mut bounds) = (csv::Writer::from_writer(Vec::new()), vec![0]);
+        for name in self.frames.iter().flat_map(|frames| &frames.names) {
+            table.write_record(["", &spreadsheet_text(name)])?;
+            table.flush()?;
+            bounds.push(table.get_ref().len());
         }
-        table.flush()
+        let tails = table.get_ref();
+        self.write_rows(writer, |row, line| {
+            // Byte by byte, since a call to copy so few would take longer.
+            itoa::Buffer::new().format(i32::from(self.labels[row])).bytes().for_each(|byte| line.push(byte));
+            match self.frames.map(|frames| frames.of_row[row] as usize) {
+                Some(frame) => line.extend(&tails[bounds[frame]..bounds[frame + 1]]),
+                None => line.push(b'\n'),
+            }
+        })
+    }
+
+    /// Writes what `encode` makes of each row. Blocks of rows are encoded on all threads.
+    fn write_rows(&self, writer: &mut impl Write, encode: impl Fn(usize, &mut Vec<u8>) + Sync) -> io::Result<()> {
+        const BLOCK_ROWS: usize = 8192;
+        let rows = self.labels.len();
+        let mut blocks = vec![Vec::new(); rows.div_ceil(BLOCK_ROWS).clamp(1, 16)];
+        for first in (0..rows).step_by(blocks.len() * BLOCK_ROWS) {
+            blocks.par_iter_mut().enumerate().for_each(|(at, block)| {
+                // Threads would fight over the lengths of neighbouring blocks.
+                let (mut bytes, first) = (std::mem::take(block), first + at * BLOCK_ROWS);
+                bytes.clear();
+                (first..rows.min(first + BLOCK_ROWS)).for_each(|row| encode(row, &mut bytes));
+                *block = bytes;
+            });
+            blocks.iter().try_for_each(|block| writer.write_all(block))?;
+        }
+        Ok(())
     }
 
     /// `npyz` writes one value at a time, which shows beside the time to cluster a lidar frame.
@@ -104,30 +138,27 @@ impl Labelled<'_> {
         writer.write_all(bytemuck::cast_slice(self.labels))
     }
 
-    /// Builds the file in memory, since the library cannot close a file on a full disk.
+    /// The library writes only files that have a name.
     #[cfg(feature = "hdf5")]
-    fn hdf5(&self) -> hdf5_metno::Result<Vec<u8>> {
-        use hdf5_metno_sys::h5f::H5Fget_file_image;
-        // The library tells open files apart by name, and reads any that exists.
-        let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
-        let mut options = hdf5_metno::File::with_options();
-        let file = options.with_fapl(|access| access.core_filebacked(false)).create(folder.path().join("labels"))?;
-        file.new_dataset_builder().with_data(bytemuck::cast_slice::<_, i32>(self.labels)).create("labels")?;
-        if let Some(core) = self.core {
-            file.new_dataset_builder().with_data(core).create("core")?;
+    fn hdf5(&self, writer: &mut impl Write) -> io::Result<()> {
+        use rust_hdf5::{H5File, H5Type, HBool};
+        fn add<T: H5Type>(file: &H5File, name: &str, values: &[T]) -> rust_hdf5::Result<()> {
+            file.new_dataset::<T>().shape([values.len() as u64]).create(name)?.write_raw(values)
         }
-        if let Some(frames) = self.frames {
-            file.new_dataset_builder().with_data(&frames.of_row).create("frame")?;
-        }
-        file.flush()?;
-        hdf5_metno::sync::sync(|| {
-            // SAFETY: the file is open, and a null buffer asks only for the size.
-            let size = unsafe { H5Fget_file_image(file.id(), std::ptr::null_mut(), 0) };
-            let mut image = vec![0_u8; size.max(0) as usize];
-            // SAFETY: the buffer is as long as the length that is passed with it.
-            let copied = unsafe { H5Fget_file_image(file.id(), image.as_mut_ptr().cast(), image.len()) };
-            if size > 0 && copied == size { Ok(image) } else { Err("HDF5 could not lay out the file".into()) }
-        })
+        let mut scratch = tempfile::NamedTempFile::new()?;
+        let write = || {
+            let file = H5File::options().no_locking().create(scratch.path())?;
+            add(&file, "labels", bytemuck::cast_slice::<_, i32>(self.labels))?;
+            if let Some(core) = self.core {
+                add(&file, "core", &core.iter().copied().map(HBool::from).collect::<Vec<_>>())?;
+            }
+            if let Some(frames) = self.frames {
+                add(&file, "frame", &frames.of_row)?;
+            }
+            file.close_no_sync()
+        };
+        write().map_err(io::Error::other)?;
+        io::copy(scratch.as_file_mut(), writer).map(drop)
     }
 
     fn ply<T: Real>(&self, points: Points<'_, T>, writer: &mut impl Write) -> io::Result<()> {
@@ -141,20 +172,29 @@ impl Labelled<'_> {
             writeln!(writer, "property {scalar} {name}")?;
         }
         writeln!(writer, "end_header")?;
-        for (at, (row, &label)) in points.rows().zip(self.labels).enumerate() {
-            let position: [T; 3] = std::array::from_fn(|axis| row.get(axis).copied().unwrap_or(T::zeroed()));
-            writer.write_all(bytemuck::cast_slice(&position))?;
-            writer.write_all(&colour(label))?;
-            writer.write_all(&i32::from(label).to_ne_bytes())?;
+        let numbers =
+            self.labels.iter().map(|&label| i32::from(label)).max().map_or(0, |last| (last as u32).wrapping_add(1));
+        let palette: Vec<_> = (0..numbers).take(points.len()).map(Label::cluster).map(colour).collect();
+        self.write_rows(writer, |row, record| {
+            let (point, label) = (points.row(row), self.labels[row]);
+            let position: [T; 3] = std::array::from_fn(|axis| point.get(axis).copied().unwrap_or(T::zeroed()));
+            record.extend_from_slice(bytemuck::cast_slice(&position));
+            record.extend_from_slice(&palette.get(i32::from(label) as usize).copied().unwrap_or_else(|| colour(label)));
+            record.extend_from_slice(&i32::from(label).to_ne_bytes());
             if let Some(frames) = self.frames {
-                writer.write_all(&frames.of_row[at].to_ne_bytes())?;
+                record.extend_from_slice(&frames.of_row[row].to_ne_bytes());
             }
-        }
-        Ok(())
+        })
     }
 }
 
 /// Text for a CSV field, behind an apostrophe where a spreadsheet would run it as a formula.
+///
+/// ```
+/// use fpga_dbscan_host::io::spreadsheet_text;
+///
+/// assert_eq!(["=1+1", "-7"].map(spreadsheet_text), ["'=1+1", "-7"]);
+/// ```
 pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
     let formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
     if formula { format!("'{text}").into() } else { text.into() }

@@ -22,6 +22,7 @@ mod error;
 mod formats;
 mod labels;
 pub mod limits;
+mod memory;
 mod options;
 mod records;
 mod source;
@@ -34,12 +35,11 @@ use std::path::Path;
 
 pub use colour::colour;
 pub use error::{Error, Fault};
-pub use formats::extensions;
 pub use labels::{LabelFormat, Labelled, spreadsheet_text};
 pub use options::{Decimal, ReadOptions, Slab};
 pub use table::{Frames, Table};
 
-/// Reads the points of a file, or of standard input if `path` is `-`.
+/// Reads the points of a file, or of standard input if `path` is `-`. See the [module](self) for an example.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Table, Error> {
     let table = source::Source::open(path, options).and_then(|source| formats::read(&source, options));
     table.map_err(|fault| Error { path: path.to_owned(), fault })

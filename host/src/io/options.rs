@@ -32,6 +32,17 @@ pub enum Decimal {
 }
 
 /// One of several runs of consecutive rows, of about equal size, that together make up a file.
+///
+/// ```
+/// use fpga_dbscan_host::io::{self, ReadOptions, Slab};
+///
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("points.txt");
+/// std::fs::write(&path, "1 2\n3 4\n")?;
+/// let second_half = io::read(&path, &ReadOptions { slab: Slab::new(1, 2), ..Default::default() })?;
+/// assert_eq!(second_half.cloud.to_f64(), [3.0, 4.0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slab {
     index: usize,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::columns::{self, Choice, Column};
 use super::error::{Fault, Result, quoted};
 use super::table::FrameIndex;
-use super::{ReadOptions, Table, limits};
+use super::{ReadOptions, Table, limits, memory};
 use crate::{Cloud, Real};
 
 /// A type of number.
@@ -71,7 +71,7 @@ impl Scalar {
 }
 
 /// Where a column's values lie: row `n` is at byte `offset + n * stride`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
     pub scalar: Scalar,
     pub big_endian: bool,
@@ -110,7 +110,7 @@ impl Field {
     fn index(self, bytes: &[u8], rows: Range<usize>, frames: &mut FrameIndex) {
         with_type!(self.scalar, T => {
             let values: Vec<T> = rows.map(|row| T::from_le_bytes(self.raw(bytes, row))).collect();
-            values.chunk_by(|a, b| a == b).for_each(|run| frames.push(run[0].to_string(), run.len()));
+            values.chunk_by(|a, b| a == b).for_each(|run| frames.push(&run[0].to_string(), run.len()));
         })
     }
 }
@@ -130,8 +130,8 @@ pub fn read(file: &[u8], start: usize, layout: &[Described], claimed: u64, optio
         return Err(Fault::cut_off(claimed, held, file.len()));
     }
     let rows = options.slab.of(limits::points(claimed)?);
-    let mut collector = Collector::new(layout, options)?;
-    collector.push(bytes, rows)?;
+    let mut collector = Collector::new(layout, rows.len(), options)?;
+    collector.push(bytes, rows);
     Ok(collector.finish())
 }
 
@@ -141,10 +141,13 @@ pub struct Collector {
     axes: Vec<Field>,
     extra: Vec<Field>,
     frames: Option<(Field, FrameIndex)>,
+    /// How many rows have been gathered.
+    filled: usize,
 }
 
 impl Collector {
-    pub fn new(layout: &[Described], options: &ReadOptions) -> Result<Self> {
+    /// Makes room for `rows` rows, which the format has checked against its file.
+    pub fn new(layout: &[Described], rows: usize, options: &ReadOptions) -> Result<Self> {
         let columns: Vec<Column> = layout.iter().map(|(column, _)| column.clone()).collect();
         let Choice { axes, names, extra, frames, .. } = columns::choose(&columns, options)?;
         let field = |at: usize| {
@@ -155,30 +158,32 @@ impl Collector {
         let extra: Vec<Field> = extra.into_iter().map(field).collect::<Result<_>>()?;
         Ok(Self {
             table: Table {
-                cloud: empty_cloud(&axes),
+                cloud: blank_cloud(&axes, rows)?,
                 columns: names,
-                extra: extra.chunks(1).map(empty_cloud).collect(),
+                extra: extra.chunks(1).map(|field| blank_cloud(field, rows)).collect::<Result<_>>()?,
                 frames: None,
                 empty_rows: 0,
             },
             axes,
             extra,
             frames: frames.map(field).transpose()?.map(|field| (field, FrameIndex::default())),
+            filled: 0,
         })
     }
 
-    pub fn push(&mut self, bytes: &[u8], rows: Range<usize>) -> Result<()> {
+    pub fn push(&mut self, bytes: &[u8], rows: Range<usize>) {
         let extra = self.table.extra.iter_mut().zip(self.extra.chunks(1));
         for (cloud, fields) in extra.chain([(&mut self.table.cloud, &self.axes[..])]) {
+            let slots = self.filled * fields.len()..(self.filled + rows.len()) * fields.len();
             match cloud {
-                Cloud::F32 { values, .. } => append(values, fields, bytes, rows.clone())?,
-                Cloud::F64 { values, .. } => append(values, fields, bytes, rows.clone())?,
+                Cloud::F32 { values, .. } => gather(&mut values[slots], fields, bytes, rows.start),
+                Cloud::F64 { values, .. } => gather(&mut values[slots], fields, bytes, rows.start),
             }
         }
+        self.filled += rows.len();
         if let Some((field, frames)) = &mut self.frames {
             field.index(bytes, rows, frames);
         }
-        Ok(())
     }
 
     pub fn finish(self) -> Table {
@@ -187,46 +192,33 @@ impl Collector {
 }
 
 /// A cloud of the narrowest precision that holds the fields' values.
-fn empty_cloud(fields: &[Field]) -> Cloud {
-    if fields.iter().all(|field| field.scalar.fits_f32()) {
-        Cloud::F32 { values: Vec::new(), dims: fields.len() }
+fn blank_cloud(fields: &[Field], rows: usize) -> Result<Cloud> {
+    let dims = fields.len();
+    Ok(if fields.iter().all(|field| field.scalar.fits_f32()) {
+        Cloud::F32 { values: memory::zeroed(rows * dims)?, dims }
     } else {
-        Cloud::F64 { values: Vec::new(), dims: fields.len() }
-    }
+        Cloud::F64 { values: memory::zeroed(rows * dims)?, dims }
+    })
 }
 
-fn append<R: Real>(values: &mut Vec<R>, fields: &[Field], bytes: &[u8], rows: Range<usize>) -> Result<()> {
+/// Fills `values` with the fields of the rows from `first` on.
+fn gather<R: Real>(values: &mut [R], fields: &[Field], bytes: &[u8], first: usize) {
     /// A tile is passed over once per column, so it should stay in the cache.
     const TILE_VALUES: usize = 4096;
     const TILES_PER_TASK: usize = 16;
-    let (dims, start) = (fields.len(), values.len());
-    if start == 0 {
-        // Fresh zero pages are first touched by the threads that fill them.
-        *values = bytemuck::try_zeroed_vec(rows.len() * dims).map_err(|()| Fault::Memory)?;
-        #[cfg(target_os = "linux")]
-        ask_for_huge_pages(values);
-    } else {
-        values.try_reserve(rows.len() * dims)?;
-        values.resize(start + rows.len() * dims, R::zeroed());
-    }
+    let (dims, Field { offset, stride, .. }) = (fields.len(), fields[0]);
+    let own = Scalar::new('f', size_of::<R>() as u64).expect("a real is a float");
+    let own_layout = Field::matrix(own, cfg!(target_endian = "big"), dims);
+    let is_copy = own_layout.map(|field| Field { offset: offset + field.offset, ..field }).eq(fields.iter().copied());
     let tile_rows = (TILE_VALUES / dims).max(16);
-    values[start..].par_chunks_mut(tile_rows * dims).with_min_len(TILES_PER_TASK).enumerate().for_each(|(at, tile)| {
+    values.par_chunks_mut(tile_rows * dims).with_min_len(TILES_PER_TASK).enumerate().for_each(|(at, tile)| {
+        let first = first + at * tile_rows;
+        if is_copy {
+            let tile: &mut [u8] = bytemuck::cast_slice_mut(tile);
+            return tile.copy_from_slice(&bytes[offset + first * stride..][..tile.len()]);
+        }
         for (axis, field) in fields.iter().enumerate() {
-            field.copy(bytes, rows.start + at * tile_rows, tile[axis..].iter_mut().step_by(dims));
+            field.copy(bytes, first, tile[axis..].iter_mut().step_by(dims));
         }
     });
-    Ok(())
-}
-
-/// Huge pages spare most page faults here, and misses of the TLB while clustering. The kernel is free to decline.
-#[cfg(target_os = "linux")]
-fn ask_for_huge_pages<R>(values: &mut [R]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let start = values.as_mut_ptr().cast::<u8>();
-    let lead = start.align_offset(HUGE_PAGE);
-    let length = size_of_val(values).saturating_sub(lead) / HUGE_PAGE * HUGE_PAGE;
-    if length > 0 {
-        // SAFETY: the range lies within `values`, and this advice changes none of its contents.
-        unsafe { libc::madvise(start.add(lead).cast(), length, libc::MADV_HUGEPAGE) };
-    }
 }

@@ -12,6 +12,9 @@ use super::error::{Fault, Result};
 use super::formats::{self, Format};
 use super::{ReadOptions, limits};
 
+/// A smaller file is read in less time than it takes to map it.
+const LEAST_MAPPED: u64 = 128 << 10;
+
 /// Bytes that are cheap to clone.
 #[derive(Clone)]
 pub struct Bytes(Arc<dyn AsRef<[u8]> + Send + Sync>);
@@ -48,14 +51,20 @@ impl<'a> Source<'a> {
         }
         // SAFETY: the map is only read, and only until the points are copied out. As with any program that maps its
         // input, another process must not shorten the file meanwhile.
-        let Ok(map) = (unsafe { Mmap::map(&file) }) else {
-            return Self::from_stream(&mut file, &name, options);
+        let bytes = match (metadata.len() >= LEAST_MAPPED).then(|| unsafe { Mmap::map(&file) }) {
+            Some(Ok(map)) => Bytes(Arc::new(map)),
+            Some(Err(_)) => return Self::from_stream(&mut file, &name, options),
+            None => {
+                let mut bytes = Vec::new();
+                file.read_to_end(&mut bytes)?;
+                Bytes(Arc::new(bytes))
+            }
         };
-        if is_gzip(&name, &map, options) {
-            return Self::from_stream(&mut &map[..], &name, options);
+        if is_gzip(&name, bytes.as_ref(), options) {
+            return Self::from_stream(&mut bytes.as_ref(), &name, options);
         }
-        let format = formats::identify(&name, &map, options);
-        Ok(Self { file: Some(path), name, bytes: Bytes(Arc::new(map)), format })
+        let format = formats::identify(&name, bytes.as_ref(), options);
+        Ok(Self { file: Some(path), name, bytes, format })
     }
 
     pub fn from_stream(stream: &mut dyn Read, name: &str, options: &ReadOptions) -> Result<Self> {

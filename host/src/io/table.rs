@@ -1,6 +1,6 @@
 //! What a reader gives.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::Cloud;
 
@@ -37,10 +37,11 @@ pub(super) struct FrameIndex {
 
 impl FrameIndex {
     /// Adds `rows` rows of the frame `name`.
-    pub fn push(&mut self, name: String, rows: usize) {
+    pub fn push(&mut self, name: &str, rows: usize) {
         let Frames { names, of_row } = &mut self.frames;
-        let number = *self.numbers.entry(name).or_insert_with_key(|name| {
-            names.push(name.clone());
+        let number = self.numbers.get(name).copied().unwrap_or_else(|| {
+            self.numbers.insert(name.to_owned(), names.len() as u32);
+            names.push(name.to_owned());
             names.len() as u32 - 1
         });
         of_row.extend(std::iter::repeat_n(number, rows));

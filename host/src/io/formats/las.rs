@@ -13,22 +13,29 @@ use crate::io::source::Source;
 use crate::io::{ReadOptions, Table, limits};
 
 /// Enough for every thread to unpack chunks of its own, which usually hold 50,000 points.
-const BLOCK_BYTES: usize = 32 << 20;
+const PACKED_BLOCK_BYTES: usize = 32 << 20;
+/// Small enough to stay in the cache while each column is taken.
+const PLAIN_BLOCK_BYTES: usize = 256 << 10;
 
-type Values = for<'a> fn(&'a PointData) -> Box<dyn Iterator<Item = f64> + 'a>;
+/// Puts a column's values into every so many places.
+type Decode = fn(&PointData, &mut [f64], usize);
 
-const COLUMNS: [(&str, Values); 10] = [
-    ("x", |points| Box::new(points.x())),
-    ("y", |points| Box::new(points.y())),
-    ("z", |points| Box::new(points.z())),
-    ("intensity", |points| Box::new(points.intensity().map(f64::from))),
-    ("return_number", |points| Box::new(points.return_number().map(f64::from))),
-    ("number_of_returns", |points| Box::new(points.number_of_returns().map(f64::from))),
-    ("classification", |points| Box::new(points.classification().map(f64::from))),
-    ("user_data", |points| Box::new(points.user_data().map(f64::from))),
-    ("point_source_id", |points| Box::new(points.point_source_id().map(f64::from))),
-    ("gps_time", |points| Box::new(points.gps_time().into_iter().flatten())),
+const COLUMNS: [(&str, Decode); 10] = [
+    ("x", |points, to, step| spread(points.x(), to, step)),
+    ("y", |points, to, step| spread(points.y(), to, step)),
+    ("z", |points, to, step| spread(points.z(), to, step)),
+    ("intensity", |points, to, step| spread(points.intensity(), to, step)),
+    ("return_number", |points, to, step| spread(points.return_number(), to, step)),
+    ("number_of_returns", |points, to, step| spread(points.number_of_returns(), to, step)),
+    ("classification", |points, to, step| spread(points.classification(), to, step)),
+    ("user_data", |points, to, step| spread(points.user_data(), to, step)),
+    ("point_source_id", |points, to, step| spread(points.point_source_id(), to, step)),
+    ("gps_time", |points, to, step| spread(points.gps_time().into_iter().flatten(), to, step)),
 ];
+
+fn spread(values: impl Iterator<Item: Into<f64>>, to: &mut [f64], step: usize) {
+    to.iter_mut().step_by(step).zip(values).for_each(|(to, value)| *to = value.into());
+}
 
 fn damaged(error: impl std::fmt::Display) -> Fault {
     Fault::damaged("LAS", error)
@@ -56,13 +63,14 @@ fn read_points(source: &Source, options: &ReadOptions) -> Result<Table> {
     for (&at, field) in chosen.iter().zip(Field::matrix(Scalar::F64, cfg!(target_endian = "big"), chosen.len())) {
         layout[at].1 = Some(field);
     }
-    let mut collector = Collector::new(&layout, options)?;
-
     let rows = options.slab.of(points);
+    let mut collector = Collector::new(&layout, rows.len(), options)?;
+
     if rows.start > 0 && !rows.is_empty() {
         reader.seek(rows.start as u64).map_err(damaged)?;
     }
-    let (block_rows, mut values) = (BLOCK_BYTES / block.record_len(), Vec::new());
+    let block_bytes = if reader.header().point_format().is_compressed { PACKED_BLOCK_BYTES } else { PLAIN_BLOCK_BYTES };
+    let (block_rows, mut values) = (block_bytes / block.record_len(), Vec::new());
     for first in rows.clone().step_by(block_rows) {
         let count = block_rows.min(rows.end - first);
         reader
@@ -70,13 +78,9 @@ fn read_points(source: &Source, options: &ReadOptions) -> Result<Table> {
             .map_err(|error| damaged(format!("its points from number {} on are damaged ({error})", first + 1)))?;
         values.resize(count * chosen.len(), 0.0);
         for (slot, &at) in chosen.iter().enumerate() {
-            values[slot..]
-                .iter_mut()
-                .step_by(chosen.len())
-                .zip(COLUMNS[at].1(&block))
-                .for_each(|(to, from)| *to = from);
+            COLUMNS[at].1(&block, &mut values[slot..], chosen.len());
         }
-        collector.push(bytemuck::cast_slice(&values), 0..count)?;
+        collector.push(bytemuck::cast_slice(&values), 0..count);
     }
     Ok(collector.finish())
 }

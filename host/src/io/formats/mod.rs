@@ -53,7 +53,7 @@ impl Format {
     }
 }
 
-/// The extensions of the files that [`read`](super::read) knows, each with its dot.
+/// The extensions of the files that are known, each with its dot.
 pub fn extensions() -> impl Iterator<Item = &'static str> {
     FORMATS.iter().flat_map(|format| format.extensions).copied()
 }

@@ -23,7 +23,7 @@ pub fn read(source: &Source, options: &ReadOptions) -> Result<Table> {
     let bytes = source.bytes.as_ref();
     let decode = |bytes| encoding_rs::UTF_8.decode(bytes).0;
     if decode(&bytes[..bytes.len().min(32)]).contains('\0') {
-        let known = super::extensions().collect::<Vec<_>>().join(" ");
+        let known = super::formats::extensions().collect::<Vec<_>>().join(" ");
         return Err(Fault::Content(format!("it is neither text nor a known kind of point file ({known})")));
     }
     let text = decode(bytes);

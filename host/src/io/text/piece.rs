@@ -9,13 +9,17 @@ use super::split::{self, Splitter};
 use crate::io::Decimal;
 use crate::io::columns::{self, Choice, Holds};
 use crate::io::error::{Fault, Result, quoted};
+use crate::simd::Vectors;
+use crate::simd::prelude::Simd;
+use crate::with_simd;
 
 #[derive(Debug, Default)]
 pub struct Piece {
     pub values: Vec<f64>,
     pub extra: Vec<Vec<f64>>,
-    /// Runs of rows in one frame.
-    pub frames: Vec<(String, usize)>,
+    /// Runs of rows in one frame: where the frame's name lies in `names`, and the number of rows.
+    pub frames: Vec<(Range<usize>, usize)>,
+    pub names: String,
     pub empty_rows: usize,
     /// Where the last row ends.
     pub end: usize,
@@ -27,11 +31,12 @@ pub struct Parser<'a> {
     choice: &'a Choice,
     decimal: Decimal,
     plain: Option<Plain>,
+    vectors: Vectors,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, layout: &'a Layout, choice: &'a Choice, decimal: Decimal) -> Self {
-        Self { text, layout, choice, decimal, plain: Plain::new(layout, choice, decimal) }
+        Self { text, layout, choice, decimal, plain: Plain::new(layout, choice, decimal), vectors: Vectors::default() }
     }
 
     /// Parses the rows that begin in `range`.
@@ -41,13 +46,17 @@ impl<'a> Parser<'a> {
         let mut numbers = vec![0.0; self.layout.columns.len()];
         let mut row = Splitter::new(self.text, self.layout.separator, range.start);
         loop {
-            let start = row.next_start();
-            let plain = self.plain.as_ref().filter(|_| start < range.end);
-            let plain = plain.and_then(|plain| plain.row(self.text, start, &mut numbers));
-            if let Some(plain) = plain.filter(|plain| self.choice.frames.is_none() || !plain.frame.is_empty()) {
-                row.row = start..plain.end;
-                self.push(&mut piece, &numbers, plain.frame);
-            } else if !row.advance(range.end)? {
+            if let Some(plain) = &self.plain {
+                with_simd!(self.vectors, |simd| self.plain_rows(
+                    simd,
+                    plain,
+                    &mut row,
+                    range.end,
+                    &mut numbers,
+                    &mut piece
+                ));
+            }
+            if !row.advance(range.end)? {
                 return Ok(Piece { end: row.row.end, ..piece });
             } else if !self.is_comment(&row) {
                 self.parse_row(&row, &mut numbers, &mut piece)?;
@@ -55,7 +64,26 @@ impl<'a> Parser<'a> {
         }
     }
 
-    #[inline]
+    /// Moves `row` on over the plain rows that follow it and begin before byte `end`.
+    #[inline(always)]
+    fn plain_rows(
+        &self,
+        simd: impl Simd,
+        plain: &Plain,
+        row: &mut Splitter,
+        end: usize,
+        numbers: &mut [f64],
+        piece: &mut Piece,
+    ) {
+        while let Some(start) = Some(row.next_start()).filter(|&start| start < end)
+            && let Some(plain) = plain.row(simd, self.text, start, numbers)
+        {
+            row.row = start..plain.end;
+            self.push(piece, numbers, plain.frame);
+        }
+    }
+
+    #[inline(always)]
     fn push(&self, piece: &mut Piece, numbers: &[f64], frame: &str) {
         piece.values.extend(self.choice.axes.iter().map(|&at| numbers[at]));
         piece.extra.iter_mut().zip(&self.choice.extra).for_each(|(values, &at)| values.push(numbers[at]));
@@ -64,8 +92,11 @@ impl<'a> Parser<'a> {
             let whole = frame.trim_end_matches('0').strip_suffix(['.', ',']);
             let name = whole.filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(frame);
             match piece.frames.last_mut() {
-                Some((last, rows)) if last == name => *rows += 1,
-                _ => piece.frames.push((name.to_owned(), 1)),
+                Some((last, rows)) if piece.names[last.clone()] == *name => *rows += 1,
+                _ => {
+                    piece.frames.push((piece.names.len()..piece.names.len() + name.len(), 1));
+                    piece.names += name;
+                }
             }
         }
     }
@@ -131,24 +162,30 @@ mod tests {
             (Separator::Byte(b'\t'), "\t"),
             (Separator::Spaces, " "),
         ];
+        let (long, all_vectors) = ("7".repeat(55), Vectors::available().collect::<Vec<_>>());
         let (mut random, mut plain_rows) = (StdRng::seed_from_u64(3), 0);
-        for _ in 0..30_000 {
+        for _ in 0..100_000 {
             let &(separator, between) = separators.choose(&mut random).unwrap();
             let decimal = *[Decimal::Point, Decimal::Comma].choose(&mut random).unwrap();
-            let field = |_| [*["1", "-2.5", "3,25", "\"4\"", "5e1", "6"].choose(&mut random).unwrap(), between];
+            let field = |_| {
+                [*["1", "-2.5", "3,25", "\"4\"", "5e1", "6", "", "\"\"", &long].choose(&mut random).unwrap(), between]
+            };
             let mut parts: Vec<&str> = (0..3).flat_map(field).take(5).collect();
             for _ in 0..random.random_range(0..3) {
                 parts.insert(random.random_range(0..=parts.len()), odd.choose(&mut random).unwrap());
             }
-            let text = parts.concat() + &"\n".repeat(40);
+            let text = parts.concat() + &"\n".repeat(130);
             let layout = Layout { separator, columns: vec![Column::numeric(""); 3], start: 0 };
             let mut order = [0, 1, 2];
             order.shuffle(&mut random);
             let (frames, unfilled) =
                 (random.random_bool(0.5).then_some(order[1]), order[2..random.random_range(2..4)].to_vec());
             let choice = Choice { axes: vec![order[0]], names: vec![], extra: vec![], frames, unfilled };
-            let parser = Parser::new(&text, &layout, &choice, decimal);
-            plain_rows += parser.plain.iter().filter_map(|plain| plain.row(&text, 0, &mut [0.0; 3])).count();
+            let vectors = *all_vectors.choose(&mut random).unwrap();
+            let parser = Parser { vectors, ..Parser::new(&text, &layout, &choice, decimal) };
+            let is_plain =
+                |plain: &Plain| with_simd!(vectors, |simd| plain.row(simd, &text, 0, &mut [0.0; 3])).is_some();
+            plain_rows += usize::from(parser.plain.as_ref().is_some_and(is_plain));
             let outcome =
                 |parser: Parser| format!("{:?}", parser.parse(0..text.len()).map(|piece| Piece { end: 0, ..piece }));
             let general = Parser { plain: None, ..parser };

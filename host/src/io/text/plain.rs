@@ -1,9 +1,17 @@
-//! Reads the usual row, of bare numbers and simple text, in one pass. Any other is left to the general parser.
+//! Reads the usual row, which has no escapes and no faults, in one pass. Any other is left to the general parser.
+//!
+//! Vectors find where the fields end, so that no number waits for the one before it to be parsed.
+
+use std::ops::Range;
+
+use fearless_simd::u8x64;
 
 use super::layout::Layout;
+use super::number;
 use super::split::{COMMENT_MARKS, Separator};
 use crate::io::columns::Choice;
 use crate::io::{Decimal, limits};
+use crate::simd::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -15,7 +23,10 @@ enum Role {
 
 pub struct Plain {
     roles: Vec<Role>,
-    separator: Separator,
+    /// A row that has a value in this column is not a row of separators alone.
+    first_number: usize,
+    /// The two bytes that part fields. They differ only for [`Separator::Spaces`].
+    separators: [u8; 2],
     decimal: Decimal,
 }
 
@@ -38,69 +49,140 @@ impl Plain {
                 return None;
             }
         }
-        let stands_out = match layout.separator {
-            Separator::Byte(b',') => decimal == Decimal::Point,
-            Separator::Byte(byte) => b";\t|".contains(&byte),
-            Separator::Spaces => true,
+        let separators = match layout.separator {
+            Separator::Byte(b',') if decimal == Decimal::Comma => return None,
+            Separator::Byte(byte @ (b',' | b';' | b'\t' | b'|')) => [byte; 2],
+            Separator::Byte(_) => return None,
+            Separator::Spaces => *b" \t",
         };
-        stands_out.then_some(Self { roles, separator: layout.separator, decimal })
+        Some(Self { first_number: roles.iter().position(|&role| role == Role::Number)?, roles, separators, decimal })
     }
 
     /// Reads the row that begins at `start`, and puts each wanted number at its column's index in `numbers`.
-    #[inline]
-    pub fn row<'a>(&self, text: &'a str, start: usize, numbers: &mut [f64]) -> Option<Row<'a>> {
-        let bytes = text.as_bytes();
-        let (separator, gap) = if let Separator::Byte(byte) = self.separator { (byte, b' ') } else { (b' ', b'\t') };
-        let spaced = self.separator == Separator::Spaces;
-        let skip_gap = |at: usize| at + bytes[at..].iter().take_while(|&&byte| byte == b' ' || byte == gap).count();
-        let ends_field =
-            |byte: u8| byte == separator || matches!(byte, b'\n' | b'\r' | b'"') || (spaced && byte == gap);
-        let (mut at, mut frame) = (skip_gap(start), "");
-        let first = *bytes.get(at)?;
+    #[inline(always)]
+    pub fn row<'a>(&self, simd: impl Simd, text: &'a str, start: usize, numbers: &mut [f64]) -> Option<Row<'a>> {
+        // Constants make the commonest kind of table a shorter loop.
+        match self.separators {
+            [b',', b','] => self.row_of(simd, [b','; 2], Decimal::Point, text, start, numbers),
+            separators => self.row_of(simd, separators, self.decimal, text, start, numbers),
+        }
+    }
+
+    #[inline(always)]
+    fn row_of<'a>(
+        &self,
+        simd: impl Simd,
+        separators: [u8; 2],
+        decimal: Decimal,
+        text: &'a str,
+        start: usize,
+        numbers: &mut [f64],
+    ) -> Option<Row<'a>> {
+        let (bytes, spaced) = (text.as_bytes(), separators[0] == b' ');
+        let separates = |byte: u8| byte == separators[0] || byte == separators[1];
+        let first = *bytes.get(start)?;
+        let first = if first == b' ' { *bytes[start..].iter().find(|&&byte| byte != b' ')? } else { first };
         if first <= b' ' || COMMENT_MARKS.iter().any(|mark| mark.as_bytes()[0] == first) {
             return None;
         }
+        let mut stops = Stops::new(simd, bytes, start, separators)?;
+        let (mut next, mut stop, mut frame) = (start, separators[0], "");
         for (column, (&role, number)) in self.roles.iter().zip(numbers).enumerate() {
-            if column > 0 {
-                at = skip_gap(at + 1);
+            if !separates(stop) {
+                return None;
             }
-            let quoted = !spaced && bytes.get(at) == Some(&b'"');
-            at += usize::from(quoted);
-            let rest = &bytes[at..];
-            let length = match role {
-                Role::Number => {
-                    let (value, length) = self.number(rest)?;
-                    *number = value;
-                    length
+            let mut field = next..stops.next()?;
+            while spaced && field.is_empty() {
+                if !separates(bytes[field.end]) {
+                    return None;
                 }
-                _ if quoted => rest.iter().position(|byte| matches!(byte, b'"' | b'\n' | b'\r'))?,
-                _ => rest.iter().position(|&byte| ends_field(byte)).filter(|&length| length > 0 || !spaced)?,
-            };
-            if role == Role::Frame {
-                frame = text[at..at + length].trim();
+                field = field.end + 1..stops.next()?;
             }
-            at += length;
-            if (role == Role::Unfilled && length > 0) || (quoted && bytes.get(at) != Some(&b'"')) {
-                return None;
+            (next, stop) = (field.end + 1, bytes[field.end]);
+            if stop == b'"' {
+                if spaced || bytes[field].iter().any(|&byte| byte != b' ') {
+                    return None;
+                }
+                field = next..stops.closing_quote()?;
+                let after = stops.next().filter(|&after| after == field.end + 1)?;
+                (next, stop) = (after + 1, bytes[after]);
             }
-            at += usize::from(quoted);
-            let next = *bytes.get(at)?;
-            if column + 1 < self.roles.len() && next != separator && !(spaced && next == gap) {
-                return None;
+            if role == Role::Number {
+                *number = match number::parse_short(bytes, field.clone(), decimal) {
+                    Some(value) => value,
+                    None => self.other_number(text, field, column)?,
+                };
+            } else if role != Role::Unused {
+                match role {
+                    Role::Frame => frame = Some(text[field].trim()).filter(|name| !name.is_empty())?,
+                    _ if !field.is_empty() => return None,
+                    _ => {}
+                }
             }
         }
-        let end = skip_gap(at + usize::from(bytes[at] == separator));
-        (matches!(bytes.get(end)?, b'\n' | b'\r') && end - start < limits::LINE_BYTES).then_some(Row { end, frame })
+        // Separators may trail.
+        let mut end = next - 1;
+        while separates(*bytes.get(end)?) {
+            end += 1;
+        }
+        (matches!(bytes[end], b'\n' | b'\r') && end - start < limits::LINE_BYTES).then_some(Row { end, frame })
     }
 
-    /// The number that `bytes` begin with, and its length.
-    #[inline]
-    fn number(&self, bytes: &[u8]) -> Option<(f64, usize)> {
-        if self.decimal == Decimal::Point {
-            return fast_float2::parse_partial(bytes).ok();
+    #[inline(never)]
+    fn other_number(&self, text: &str, field: Range<usize>, column: usize) -> Option<f64> {
+        let field = text[field].trim_ascii();
+        number::parse(field, self.decimal).filter(|_| !field.is_empty() || column != self.first_number)
+    }
+}
+
+/// The places of the separators, quotes and line ends of a text, but for those in its last 64 bytes or so.
+struct Stops<'a, S> {
+    simd: S,
+    bytes: &'a [u8],
+    separators: [u8; 2],
+    /// Where the current 64 bytes begin.
+    start: usize,
+    /// A bit for each stop in them that is still to come.
+    left: u64,
+}
+
+impl<'a, S: Simd> Stops<'a, S> {
+    #[inline(always)]
+    fn new(simd: S, bytes: &'a [u8], start: usize, separators: [u8; 2]) -> Option<Self> {
+        let mut stops = Self { simd, bytes, separators, start, left: 0 };
+        stops.scan()?;
+        Some(stops)
+    }
+
+    #[inline(always)]
+    fn scan(&mut self) -> Option<()> {
+        let block = u8x64::from_slice(self.simd, self.bytes.get(self.start..self.start + 64)?);
+        let separators = block.simd_eq(self.separators[0]) | block.simd_eq(self.separators[1]);
+        self.left = (separators | block.simd_eq(b'\n') | block.simd_eq(b'\r') | block.simd_eq(b'"')).to_bitmask();
+        Some(())
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        while self.left == 0 {
+            self.start += 64;
+            self.scan()?;
         }
-        // Swapping the two marks makes a comma decimal, and ends the number at a point.
-        let swapped = bytes.first_chunk::<32>()?.map(|byte| if byte | 2 == b'.' { byte ^ 2 } else { byte });
-        fast_float2::parse_partial(swapped).ok().filter(|&(_, length)| length < swapped.len())
+        let stop = self.start + self.left.trailing_zeros() as usize;
+        self.left &= self.left - 1;
+        Some(stop)
+    }
+
+    /// The next quote, if it is on this line.
+    #[inline(always)]
+    fn closing_quote(&mut self) -> Option<usize> {
+        loop {
+            let stop = self.next()?;
+            match self.bytes[stop] {
+                b'"' => return Some(stop),
+                b'\n' | b'\r' => return None,
+                _ => {}
+            }
+        }
     }
 }

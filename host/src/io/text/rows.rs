@@ -11,17 +11,18 @@ use crate::Cloud;
 use crate::io::columns::Choice;
 use crate::io::error::Result;
 use crate::io::table::FrameIndex;
-use crate::io::{Decimal, Slab, Table, limits};
+use crate::io::{Decimal, Slab, Table, limits, memory};
 
 /// Tests use tiny pieces, so that small tables have many seams.
-const PIECE_BYTES: usize = if cfg!(test) { 64 } else { 128 << 10 };
-const PIECES_PER_THREAD: usize = 16;
+const PIECE_BYTES: usize = if cfg!(test) { 64 } else { 64 << 10 };
+const PIECES_PER_THREAD: usize = 8;
 
 pub fn read(text: &str, layout: &Layout, choice: Choice, decimal: Decimal, slab: Slab) -> Result<Table> {
     let parser = Parser::new(text, layout, &choice, decimal);
     let share = slab.of(text.len() - layout.start);
     let (mut start, end) = (row_end(text, layout, layout.start, layout.start + share.start), layout.start + share.end);
     let mut whole = Whole { extra: vec![Vec::new(); choice.extra.len()], ..Whole::default() };
+    let first = start;
     // Pieces end at line breaks, until one of those proves to lie within quotes.
     let (mut parsed, mut breaks_in_quotes) = (Vec::new(), false);
     while start < end {
@@ -45,6 +46,10 @@ pub fn read(text: &str, layout: &Layout, choice: Choice, decimal: Decimal, slab:
             start = piece.end.max(range.end);
             parsed.push(piece);
         }
+        if whole.values.capacity() == 0 {
+            let values: usize = parsed.iter().map(|piece| piece.values.len()).sum();
+            whole.expect(values as f64 * (end - first) as f64 / (start - first) as f64);
+        }
     }
     whole.append(&mut parsed, choice.axes.len())?;
     Ok(Table {
@@ -66,13 +71,20 @@ struct Whole {
 }
 
 impl Whole {
+    /// Makes room for about so many values at once. If the estimate is too much to have, room is made as they come.
+    fn expect(&mut self, values: f64) {
+        if self.values.try_reserve_exact((1.05 * values) as usize).is_ok() {
+            memory::ask_for_huge_pages(self.values.spare_capacity_mut());
+        }
+    }
+
     fn append(&mut self, pieces: &mut Vec<Piece>, dims: usize) -> Result<()> {
         for piece in pieces.drain(..) {
             for (all, more) in self.extra.iter_mut().zip(piece.extra).chain([(&mut self.values, piece.values)]) {
                 all.try_reserve(more.len())?;
                 all.extend(more);
             }
-            piece.frames.into_iter().for_each(|(name, rows)| self.frames.push(name, rows));
+            piece.frames.into_iter().for_each(|(name, rows)| self.frames.push(&piece.names[name], rows));
             self.empty_rows += piece.empty_rows;
         }
         limits::points((self.values.len() / dims) as u64).map(drop)
