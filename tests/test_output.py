@@ -58,6 +58,18 @@ def test_cluster_table(cli):
     assert table.to_numpy().tolist() == [[0, 3, 1, 0, 0, 0, 2, 0], [1, 3, 9, 2, 9, 1, 9, 3]]
 
 
+def test_outputs_of_many_frames_keep_their_rows_and_names(cli):
+    rows = np.arange(140_000)
+    names = [f'{frame}, "{frame}"' for frame in rows % 700]
+    pd.DataFrame({"x": rows % 700 + 0.25, "y": rows % 1400 // 700 * 9, "t": names}).to_csv(cli.folder / "many.csv")
+    run = ("cpu", "dbscan", "many.csv", "--frames", "t", "--eps", 1, "--min-pts", 2)
+    cli(*run, "-o", "l.csv", "--clusters", "c.csv")
+    labels, clusters = pd.read_csv(cli.folder / "l.csv"), pd.read_csv(cli.folder / "c.csv")
+    assert list(labels.frame) == names and list(labels.label) == list(rows % 1400 // 700)
+    assert list(clusters.frame) == list(np.repeat(names[:700], 2))
+    assert list(clusters.centre_x) == list(np.repeat(np.arange(700) + 0.25, 2))
+
+
 def test_picture_has_a_colour_per_cluster_and_keeps_names_as_text(cli):
     cli(*RUN, "--plot", "p.svg")
     cli(*RUN, "--plot", "p.png")

@@ -1,33 +1,16 @@
-//! Loaded points, split into frames, cropped and weighted.
+//! The loaded points of all files, split into frames.
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use fpga_dbscan_host::Cloud;
 use fpga_dbscan_host::io::{Frames, Table};
 use fpga_dbscan_host::summary::Summary;
-use fpga_dbscan_host::{Cloud, Points, Real, with_points};
+use rayon::prelude::*;
 
-use super::Args;
+use super::{Args, Frame};
 use crate::report::{counted, printable};
-
-/// Points that are clustered together.
-#[derive(Debug)]
-pub struct Frame {
-    /// The value of the `--frames` column, the file's name, or both.
-    pub name: String,
-    /// The points to cluster, weighted. Cropped and invalid points are rows of NaN.
-    pub cloud: Cloud,
-    /// The points as the file has them, where `cloud` differs.
-    original: Option<Cloud>,
-}
-
-impl Frame {
-    /// The points as the file has them: neither cropped nor weighted.
-    pub fn original(&self) -> &Cloud {
-        self.original.as_ref().unwrap_or(&self.cloud)
-    }
-}
 
 /// All that the input options loaded.
 #[derive(Debug)]
@@ -48,6 +31,7 @@ pub struct Input {
     pub points_elsewhere: usize,
     /// Whether the user asked for frames, so that outputs name each row's frame.
     pub framed: bool,
+    points: usize,
     /// The frames of the input's rows, in runs: a frame's index, and how many rows in a row it has.
     runs: Vec<(usize, usize)>,
 }
@@ -63,13 +47,14 @@ impl Input {
             empty_rows: 0,
             points_elsewhere: 0,
             framed,
+            points: 0,
             runs: vec![],
         }
     }
 
     /// The number of points in all frames.
     pub fn points(&self) -> usize {
-        self.frames.iter().map(|frame| frame.cloud.len()).sum()
+        self.points
     }
 
     /// The number of axes.
@@ -118,23 +103,31 @@ impl Input {
         let (crops, several) = (&args.crop, args.files.len() > 1);
         self.agree_on_columns(path, &table, !args.columns.is_empty())?;
         self.empty_rows += table.empty_rows;
+        self.points += table.cloud.len();
         let inside = |row: usize| crops.iter().zip(&table.extra).all(|(crop, column)| crop.keeps(column, row));
-        let Some(frames) = table.frames.as_ref().filter(|frames| !frames.names.is_empty()) else {
-            self.runs.push((self.frames.len(), table.cloud.len()));
-            return self.push(path.display().to_string(), table.cloud, (!crops.is_empty()).then_some(inside));
+        let (first, cropping) = (self.frames.len(), !crops.is_empty());
+        let frames = match table.frames {
+            _ if table.cloud.is_empty() => vec![Frame::empty(path.display().to_string(), self.dims())],
+            None => {
+                self.runs.push((first, table.cloud.len()));
+                vec![Frame::new(path.display().to_string(), table.cloud, cropping.then_some(inside), &self.weights)?]
+            }
+            Some(Frames { names, of_row }) => {
+                self.runs.extend(of_row.chunk_by(|a, b| a == b).map(|run| (first + run[0] as usize, run.len())));
+                let (rows, bounds) = group(&of_row, names.len());
+                let frame = |(name, bounds): (String, &[usize])| {
+                    let rows = &rows[bounds[0]..bounds[1]];
+                    let name = if several { format!("{}:{name}", path.display()) } else { name };
+                    let inside = cropping.then_some(|row: usize| inside(rows[row] as usize));
+                    Frame::new(name, take(&table.cloud, rows), inside, &self.weights)
+                };
+                let frames: Vec<_> = names.into_par_iter().zip(bounds.par_windows(2)).map(frame).collect();
+                frames.into_iter().collect::<Result<_>>()?
+            }
         };
-        let first = self.frames.len();
-        self.runs.extend(frames.of_row.chunk_by(|a, b| a == b).map(|run| (first + run[0] as usize, run.len())));
-        let mut members = vec![Vec::new(); frames.names.len()];
-        frames.of_row.iter().enumerate().for_each(|(row, &frame)| members[frame as usize].push(row));
-        for (name, rows) in frames.names.iter().zip(members) {
-            let name = if several { format!("{}:{name}", path.display()) } else { name.clone() };
-            let cloud = match &table.cloud {
-                Cloud::F32 { values, dims } => Cloud::F32 { values: take(values, *dims, &rows), dims: *dims },
-                Cloud::F64 { values, dims } => Cloud::F64 { values: take(values, *dims, &rows), dims: *dims },
-            };
-            self.push(name, cloud, (!crops.is_empty()).then_some(|row: usize| inside(rows[row])))?;
-        }
+        self.invalid += frames.iter().map(|frame| frame.invalid).sum::<usize>();
+        self.cropped += frames.iter().map(|frame| frame.cropped).sum::<usize>();
+        self.frames.extend(frames);
         Ok(())
     }
 
@@ -142,8 +135,7 @@ impl Input {
         if self.frames.is_empty() || (self.points() == 0 && !table.cloud.is_empty()) {
             self.columns = table.columns.clone();
             for frame in &mut self.frames {
-                frame.cloud = Cloud::F64 { values: vec![], dims: table.columns.len() };
-                frame.original = None;
+                *frame = Frame::empty(std::mem::take(&mut frame.name), table.columns.len());
             }
         }
         if table.cloud.is_empty() {
@@ -165,61 +157,29 @@ impl Input {
         );
         Ok(())
     }
+}
 
-    fn push(&mut self, name: String, cloud: Cloud, inside: Option<impl Fn(usize) -> bool>) -> Result<()> {
-        if cloud.is_empty() {
-            self.frames.push(Frame { name, cloud: Cloud::F64 { values: vec![], dims: self.dims() }, original: None });
-            return Ok(());
-        }
-        let mut dropped = with_points!(&cloud, |points| invalid_rows(points));
-        self.invalid += dropped.len();
-        if let Some(inside) = inside {
-            let outside = |&row: &usize| !inside(row) && with_points!(&cloud, |points| is_finite(points.row(row)));
-            let valid = dropped.len();
-            dropped.extend((0..cloud.len()).filter(outside));
-            self.cropped += dropped.len() - valid;
-        }
-        let mut changed = if self.weights.iter().any(|&weight| weight != 1.0) {
-            // Rounding the products to f32 would move points that lie just eps apart.
-            let (mut values, dims) = (cloud.to_f64(), cloud.dims());
-            for (value, weight) in values.iter_mut().zip(self.weights.iter().cycle()) {
-                ensure!(
-                    !value.is_finite() || (*value * weight).is_finite(),
-                    "--weights: {value:e} x {weight:e} overflows"
-                );
-                *value *= weight;
-            }
-            Cloud::F64 { values, dims }
-        } else if dropped.is_empty() {
-            self.frames.push(Frame { name, cloud, original: None });
-            return Ok(());
-        } else {
-            cloud.clone()
-        };
-        for row in dropped {
-            match &mut changed {
-                Cloud::F32 { values, dims } => values[row * *dims..][..*dims].fill(f32::NAN),
-                Cloud::F64 { values, dims } => values[row * *dims..][..*dims].fill(f64::NAN),
-            }
-        }
-        self.frames.push(Frame { name, cloud: changed, original: Some(cloud) });
-        Ok(())
+/// The rows sorted by frame, and where each frame's begin and the last one's end.
+fn group(frame_of_row: &[u32], frames: usize) -> (Vec<u32>, Vec<usize>) {
+    let mut bounds = vec![0; frames + 1];
+    frame_of_row.iter().for_each(|&frame| bounds[frame as usize] += 1);
+    (1..=frames).for_each(|frame| bounds[frame] += bounds[frame - 1]);
+    let mut rows = vec![0; frame_of_row.len()];
+    for (row, &frame) in frame_of_row.iter().enumerate().rev() {
+        bounds[frame as usize] -= 1;
+        rows[bounds[frame as usize]] = row as u32;
     }
+    (rows, bounds)
 }
 
-fn take<T: Copy>(values: &[T], dims: usize, rows: &[usize]) -> Vec<T> {
-    rows.iter().flat_map(|row| &values[row * dims..][..dims]).copied().collect()
-}
-
-/// Has no early exit, so that it vectorises.
-fn is_finite<T: Real>(values: &[T]) -> bool {
-    let (low, high) = (T::from_f64(f64::NEG_INFINITY), T::from_f64(f64::INFINITY));
-    values.iter().fold(true, |all, &value| all & (value > low) & (value < high))
-}
-
-fn invalid_rows<T: Real>(points: Points<'_, T>) -> Vec<usize> {
-    if is_finite(points.values()) {
-        return Vec::new();
+fn take(cloud: &Cloud, rows: &[u32]) -> Cloud {
+    fn take<T: Copy>(values: &[T], dims: usize, rows: &[u32]) -> Vec<T> {
+        let mut taken = Vec::with_capacity(rows.len() * dims);
+        rows.iter().for_each(|&row| taken.extend_from_slice(&values[row as usize * dims..][..dims]));
+        taken
     }
-    (0..points.len()).filter(|&row| !is_finite(points.row(row))).collect()
+    match cloud {
+        Cloud::F32 { values, dims } => Cloud::F32 { values: take(values, *dims, rows), dims: *dims },
+        Cloud::F64 { values, dims } => Cloud::F64 { values: take(values, *dims, rows), dims: *dims },
+    }
 }

@@ -2,16 +2,22 @@
 
 mod crop;
 mod density;
+mod frame;
 mod frames;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use fpga_dbscan_host::io::{self, Decimal, ReadOptions, Slab};
+use rayon::prelude::*;
 
 use crop::Crop;
 pub use density::{Density, count, positive};
-pub use frames::{Frame, Input};
+pub use frame::Frame;
+pub use frames::Input;
+
+/// So many files are read side by side.
+const FILES_AT_ONCE: usize = 64;
 
 /// Where the points come from.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -72,9 +78,9 @@ impl Args {
         let piped = self.files.iter().filter(|path| path.as_os_str() == "-").count();
         ensure!(piped <= 1, "standard input (-) can be read only once");
         let mut input = Input::new(self.weights.clone(), self.files.len() > 1 || self.frames.is_some());
-        for path in &self.files {
-            let table = io::read(path, &options)?;
-            input.append(path, table, self)?;
+        for paths in self.files.chunks(FILES_AT_ONCE) {
+            let tables: Vec<_> = paths.par_iter().map(|path| io::read(path, &options)).collect();
+            paths.iter().zip(tables).try_for_each(|(path, table)| input.append(path, table?, self))?;
         }
         Ok(input)
     }

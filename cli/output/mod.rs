@@ -12,7 +12,7 @@ use fpga_dbscan_host::io::LabelFormat;
 use fpga_dbscan_host::summary::{Summary, summarise};
 use fpga_dbscan_host::{Clustering, with_points};
 
-use crate::input::{self, Frame, Input};
+use crate::input::{self, Input};
 use crate::plot::{self, Chart, Clusters};
 use crate::report::Report;
 pub use files::Files;
@@ -81,10 +81,11 @@ impl Output {
             self.files.write(path, |writer| labels::write(writer, path, input, results))?;
         }
         if let Some(path) = &self.args.clusters {
-            let of_frame =
-                |(frame, result): (&Frame, _)| with_points!(frame.original(), |points| summarise(points, result));
-            let summaries = self.summaries.unwrap_or_else(|| input.frames.iter().zip(results).map(of_frame).collect());
-            self.files.write(path, |writer| clusters::write(writer, input, &summaries))?;
+            let of_frame = |at: usize| match &self.summaries {
+                Some(summaries) => summaries[at].clone(),
+                None => with_points!(input.frames[at].original(), |points| summarise(points, &results[at])),
+            };
+            self.files.write(path, |writer| clusters::write(writer, input, of_frame))?;
         }
         if let Some(path) = &self.args.plot {
             self.charts.insert(0, Chart::Clusters(Clusters::new(input, results)));

@@ -40,7 +40,9 @@ impl Raster {
         for (beneath, row) in rows.zip(self.pixels.chunks_exact(self.size.0 as usize)) {
             for (pixel, &[red, green, blue, alpha]) in beneath.chunks_exact_mut(3).skip(self.corner.0 as usize).zip(row)
             {
-                blend(pixel, [red, green, blue], f64::from(alpha) / 255.0);
+                if alpha > 0 {
+                    blend(pixel, [red, green, blue], f64::from(alpha) / 255.0);
+                }
             }
         }
     }

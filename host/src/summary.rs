@@ -28,29 +28,46 @@ pub struct Summary {
 /// ```
 pub fn summarise<T: Real>(points: Points<'_, T>, clustering: &Clustering) -> Vec<Summary> {
     let dims = points.dims();
-    let unknown = vec![f64::NAN; dims];
-    let empty = Summary { count: 0, centre: vec![0.0; dims], min: unknown.clone(), max: unknown };
-    let mut summaries = vec![empty; clustering.clusters];
-    let members = || points.rows().zip(&clustering.labels).filter_map(|(row, label)| Some((row, label.number()?)));
-    for (row, number) in members() {
-        let summary = &mut summaries[number as usize];
-        summary.count += 1;
-        for (axis, &value) in row.iter().enumerate() {
-            summary.min[axis] = summary.min[axis].min(value.into());
-            summary.max[axis] = summary.max[axis].max(value.into());
+    let mut counts = vec![0; clustering.clusters];
+    let mut tallies = vec![Tally::starting_at(f64::NAN); clustering.clusters * dims];
+    for (row, label) in points.rows().zip(&clustering.labels) {
+        let Some(number) = label.number().map(|number| number as usize) else { continue };
+        let axes = tallies[number * dims..][..dims].iter_mut().zip(row);
+        if counts[number] == 0 {
+            axes.for_each(|(tally, &value)| *tally = Tally::starting_at(value.into()));
+        } else {
+            axes.for_each(|(tally, &value)| tally.add(value.into()));
         }
+        counts[number] += 1;
     }
-    // Summing offsets from the cluster's corner keeps the centre accurate in map coordinates and time stamps.
-    for (row, number) in members() {
-        let summary = &mut summaries[number as usize];
-        for (axis, &value) in row.iter().enumerate() {
-            summary.centre[axis] += value.into() - summary.min[axis];
-        }
+    let summary = |(axes, count): (&[Tally], usize)| Summary {
+        count,
+        centre: axes.iter().map(|axis| axis.first + axis.offsets / count as f64).collect(),
+        min: axes.iter().map(|axis| axis.min).collect(),
+        max: axes.iter().map(|axis| axis.max).collect(),
+    };
+    tallies.chunks(dims).zip(counts).map(summary).collect()
+}
+
+/// One axis of a cluster.
+#[derive(Clone, Copy)]
+struct Tally {
+    first: f64,
+    /// Summing offsets from the first point keeps the centre accurate in map coordinates and time stamps.
+    offsets: f64,
+    min: f64,
+    max: f64,
+}
+
+impl Tally {
+    fn starting_at(first: f64) -> Self {
+        Self { first, offsets: 0.0, min: first, max: first }
     }
-    for summary in &mut summaries {
-        for (centre, min) in summary.centre.iter_mut().zip(&summary.min) {
-            *centre = min + *centre / summary.count as f64;
-        }
+
+    #[inline]
+    fn add(&mut self, value: f64) {
+        self.offsets += value - self.first;
+        self.min = if value < self.min { value } else { self.min };
+        self.max = if value > self.max { value } else { self.max };
     }
-    summaries
 }
