@@ -1,4 +1,4 @@
-"""Reading files: a whole run beside its clustering time, and a long CSV beside pandas."""
+"""Reading files: a whole run beside its clustering time, and a long CSV beside its rivals."""
 
 import argparse
 import os
@@ -6,10 +6,15 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.csv
 
 from .common import (
     BINARY,
@@ -29,6 +34,21 @@ SCAN = "lidar/kitti_odometry_000000.bin"
 RUNS = 41
 # The long tables repeat a block of this many rows, since pandas takes minutes to write them.
 BLOCK = 100_000
+
+
+def csv_readers(
+    path: Path, sep: str = ",", decimal: str = ".", columns: Sequence[str] | None = ("x", "y", "z")
+) -> dict[str, Callable[[], object]]:
+    """The rivals' calls that read these columns of a table."""
+    pa.set_cpu_count(THREADS)
+    names = list(columns) if columns else None
+    parse = pyarrow.csv.ParseOptions(delimiter=sep)
+    convert = pyarrow.csv.ConvertOptions(decimal_point=decimal, include_columns=names)
+    return {
+        "pandas": partial(pd.read_csv, path, sep=sep, decimal=decimal, usecols=names),
+        "PyArrow": partial(pyarrow.csv.read_csv, path, parse_options=parse, convert_options=convert),
+        "Polars": partial(pl.read_csv, path, separator=sep, decimal_comma=decimal == ",", columns=names),
+    }
 
 
 def whole_and_clustering(*args: object) -> tuple[float, float]:
@@ -61,15 +81,15 @@ def long_table(path: Path, name: str, block: pd.DataFrame, rows: int, sep: str =
         os.fsync(file.fileno())
     trials = (whole_and_clustering(path, "--eps", 1000, "--min-pts", 1) for _ in range(2))
     ours = min(whole - clustering for whole, clustering in trials)
-    theirs, _ = time_call(lambda: pd.read_csv(path, sep=sep, decimal=decimal, usecols=list("xyz")), runs=2)
-    print_row([name, path.stat().st_size // 10**6, milliseconds(ours), milliseconds(theirs), f"{theirs / ours:.1f}x"])
+    theirs = [time_call(read, runs=2)[0] for read in csv_readers(path, sep, decimal).values()]
+    print_row([name, path.stat().st_size // 10**6, *map(milliseconds, [ours, *theirs]), f"{min(theirs) / ours:.1f}x"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000, help="rows in the long tables; 0 leaves them out")
     rows = parser.parse_args().rows
-    print_machine("pandas")
+    print_machine("pandas", "pyarrow", "polars")
     with tempfile.TemporaryDirectory() as folder:
         try:
             lidar_scan(Path(folder))
@@ -79,7 +99,7 @@ def main() -> None:
             return
         path = Path(folder) / "table.csv"
         points = pd.DataFrame(np.random.default_rng(0).uniform(-100, 100, (BLOCK, 3)), columns=list("xyz"))
-        print_header(f"{rows:,} rows of x, y, z", "MB", "Ours, ms", "pandas, ms", "Speed-up")
+        print_header(f"{rows:,} rows of x, y, z", "MB", "Ours, ms", *csv_readers(path), "Speed-up")
         long_table(path, "3 decimals", points.round(3), rows)
         long_table(path, "17 digits", points, rows)
         long_table(path, "semicolons and decimal commas", points.round(3), rows, sep=";", decimal=",")
