@@ -46,7 +46,7 @@ def table(points: Array) -> pl.DataFrame:
 
 
 def write_ply(path: Path, columns: Mapping[str, Array]) -> None:
-    vertices = np.rec.fromarrays(list(columns.values()), names=list(columns))
+    vertices = np.rec.fromarrays(list(columns.values()), [(name, values.dtype) for name, values in columns.items()])
     plyfile.PlyData([plyfile.PlyElement.describe(vertices, "vertex")]).write(path)
 
 
