@@ -9,6 +9,9 @@ use super::source::widen;
 use super::sums::{Sum, Sums};
 use crate::source::with_source;
 
+/// Below this mean length, copying lists of shares costs less than waiting for their points.
+const SHORT_LIST: usize = 128;
+
 /// An expectation step.
 pub trait Expectation: Sync {
     /// Takes the centres for the calls that follow.
@@ -121,9 +124,14 @@ impl Skeleton<'_> {
         let clusters_per_task = if matches!(self.scheme, Scheme::Parallel | Scheme::Hybrid) { 1 } else { job.k };
         let clusters = sums.clusters().zip(centres.par_chunks_mut(job.dims())).enumerate();
         let maximise = |(cluster, (sum, centre))| {
-            // In one list, the points that come next can be fetched ahead.
-            let shares = groups.iter().map(|groups| groups.of(cluster)).collect::<Vec<_>>().concat();
-            (!self.maximise(&shares, sum, centre)).then_some(cluster as u32)
+            let lists: Vec<&[Share]> = groups.iter().map(|groups| groups.of(cluster)).collect();
+            // Points are fetched ahead only within a list, so short lists are joined.
+            let has_members = if count(&lists) < SHORT_LIST * lists.len() {
+                self.maximise(&[&lists.concat()], sum, centre)
+            } else {
+                self.maximise(&lists, sum, centre)
+            };
+            (!has_members).then_some(cluster as u32)
         };
         clusters.with_min_len(clusters_per_task).filter_map(maximise).collect()
     }
@@ -138,16 +146,16 @@ impl Skeleton<'_> {
     }
 
     /// Updates one centre, and returns whether its cluster has members.
-    fn maximise(&self, shares: &[Share], mut sum: Sum<'_>, centre: &mut [f64]) -> bool {
+    fn maximise(&self, lists: &[&[Share]], mut sum: Sum<'_>, centre: &mut [f64]) -> bool {
         let job = &self.job;
         let members = if self.update == Update::Members {
-            let mut members = Vec::with_capacity(shares.len() * job.dims());
-            with_source!(job.source, |points| for share in fetching(points, shares) {
+            let mut members = Vec::with_capacity(count(lists) * job.dims());
+            with_source!(job.source, |points| for share in lists.iter().flat_map(|shares| fetching(points, shares)) {
                 members.extend(points.row(share.point as usize).iter().copied().map(widen));
             });
             members
         } else {
-            sum.add(job, shares);
+            lists.iter().for_each(|shares| sum.add(job, shares));
             sum.mean(job.dims()).unwrap_or_default()
         };
         if !members.is_empty() {
@@ -155,6 +163,10 @@ impl Skeleton<'_> {
         }
         !members.is_empty()
     }
+}
+
+fn count(lists: &[&[Share]]) -> usize {
+    lists.iter().map(|shares| shares.len()).sum()
 }
 
 /// Shares in order of cluster, and within a cluster in the order that they came.

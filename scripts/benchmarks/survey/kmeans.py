@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 import faiss
-import numpy as np
 
 from ..common import Array, saved, time_call
 from ..kmeans import SCIKITS, first_centres, rival_iterations
@@ -90,7 +89,7 @@ def variants(case: Case) -> Iterator[Timing]:
     floor = Floor("lloyd", case.ours("iterate"))
     for variant in "kd-tree", "median", "fuzzy", "fuzzy(1.7)":
         yield Timing(f"`KMeans::fit`, {variant}", case.name, case.ours("iterate", variant), floor)
-    filling = time_call(partial(np.ones, (len(case.points), len(case.centres))), budget=BUDGET)[0]
+    filling = time_call(lambda: b"12345678" * (len(case.points) * len(case.centres)), budget=BUDGET)[0]
     floor = Floor("predict, and filling the result", case.ours("predict") + filling)
     for variant in "lloyd", "fuzzy":
         yield Timing(f"`Model::memberships`, {variant}", case.name, case.ours("memberships", variant), floor)
