@@ -6,7 +6,7 @@ use super::rank::{Field, Podium, Ranking};
 use crate::kmeans::frame::{Column, Columns, Frame, TILE, Tile};
 use crate::kmeans::job::Job;
 use crate::kmeans::variant::Norm;
-use crate::simd::{Vectors, lanes, prelude::*};
+use crate::simd::{InstructionSet, Vectors, lanes, prelude::*};
 use crate::with_simd;
 
 /// Rounding the points pays from this width and this many centres.
@@ -44,7 +44,8 @@ impl Sieve {
     /// A sieve for packed centres, if it would pay.
     pub fn new(job: &Job<'_>, frame: &Frame<'_>, centres: &[f32]) -> Option<Self> {
         let (dims, pairs) = (job.dims(), job.dims().div_ceil(2));
-        if job.norm != Some(Norm::Squared) || job.k < FEWEST_CENTRES || !(NARROWEST..=WIDEST).contains(&dims) {
+        let suits = job.norm == Some(Norm::Squared) && job.vectors.instruction_set() != InstructionSet::Scalar;
+        if !suits || job.k < FEWEST_CENTRES || !(NARROWEST..=WIDEST).contains(&dims) {
             return None;
         }
         let lengths = centres.chunks_exact(dims).map(|centre| centre.iter().map(|at| at * at).sum::<f32>().sqrt());
@@ -67,8 +68,13 @@ impl Sieve {
         Some(Self { step, words, half_squares, vectors: job.vectors })
     }
 
+    #[inline(never)]
+    fn rank(&self, tile: Tile<&[Column]>, words: &mut Vec<Words>, ranking: &mut Ranking) {
+        with_simd!(self.vectors, |simd| self.rank_in(simd, tile, words, ranking));
+    }
+
     #[inline(always)]
-    fn rank<S: Simd>(&self, simd: S, tile: Tile<&[Column]>, words: &mut Vec<Words>, ranking: &mut Ranking) {
+    fn rank_in<S: Simd>(&self, simd: S, tile: Tile<&[Column]>, words: &mut Vec<Words>, ranking: &mut Ranking) {
         let (lanes, dims) = (lanes::<S, f32>(), tile.columns.len());
         words.resize(dims.div_ceil(2), Words([0; TILE]));
         // Rounding moves a point and a centre by half a step along each axis, and halving loses 2 from a square.
@@ -158,10 +164,10 @@ impl<'a> Sifter<'a> {
         Self { field, sieve, words: Vec::new(), credit: Self::CREDIT_PER_TILE }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn rank(&mut self, tile: Tile<&[Column]>, ranking: &mut Ranking) {
         let Some(sieve) = self.sieve.filter(|_| self.credit > 0) else { return self.field.rank(tile, ranking) };
-        with_simd!(sieve.vectors, |simd| sieve.rank(simd, tile, &mut self.words, ranking));
+        sieve.rank(tile, &mut self.words, ranking);
         self.credit = (self.credit + Self::CREDIT_PER_TILE).saturating_sub(ranking.doubtful.count_ones());
     }
 }

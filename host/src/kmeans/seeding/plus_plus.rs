@@ -44,7 +44,7 @@ pub fn plus_plus(job: &Job<'_>, packed: &Packed<'_>, magnitude: f64, rng: &mut R
 
 /// A quarter of the points, but enough for each cluster to tell trials apart, and no more than that needs.
 fn pool_size(job: &Job<'_>) -> usize {
-    let [least, most] = if job.dims() <= NARROW { [32, 48] } else { [8, 24] };
+    let [least, most] = if job.dims() <= NARROW { [32, 48] } else { [16, 24] };
     (job.source.len() / 4).clamp(least * job.k, most * job.k).max(FEWEST_DRAWS)
 }
 
