@@ -71,20 +71,33 @@ fn project<S: Simd>(simd: S, block: &[[f64; LANES]], point: &[f64]) -> f64x8<S> 
     along
 }
 
+/// A constant `dims` unrolls the projections.
+#[inline(always)]
+fn fit<S: Simd>(simd: S, dims: usize, blocks: &[[f64; LANES]], patch: Patch<'_>, shape: &mut [Faces]) {
+    let rounding = patch.rounding();
+    for (block, faces) in blocks.chunks_exact(dims).zip(shape) {
+        let (mut least, mut greatest) = (f64x8::splat(simd, f64::INFINITY), f64x8::splat(simd, f64::NEG_INFINITY));
+        for row in patch.rows() {
+            // A projection that overflowed to NaN is passed over.
+            let along = project(simd, block, &row[..dims]);
+            least = along.simd_lt(least).select(along, least);
+            greatest = along.simd_gt(greatest).select(along, greatest);
+        }
+        *faces = [(least - rounding).to_array(), (greatest + rounding).to_array()];
+    }
+}
+
 impl Summary for Polyhedron {
     fn size(&self) -> usize {
         2 * LANES * self.blocks.len() / self.dims
     }
 
     fn fit(&self, patch: Patch<'_>, shape: &mut [f64]) {
-        let (rounding, shape): (_, &mut [Faces]) = (patch.rounding(), bytemuck::cast_slice_mut(shape));
-        with_simd!(self.vectors, |simd| for (block, faces) in self.blocks.chunks(self.dims).zip(shape) {
-            let (mut least, mut greatest) = (f64x8::splat(simd, f64::INFINITY), f64x8::splat(simd, f64::NEG_INFINITY));
-            for row in patch.rows() {
-                let along = project(simd, block, row);
-                (least, greatest) = (least.min_precise(along), greatest.max_precise(along));
-            }
-            *faces = [(least - rounding).to_array(), (greatest + rounding).to_array()];
+        let shape = bytemuck::cast_slice_mut(shape);
+        with_simd!(self.vectors, |simd| match self.dims {
+            2 => fit(simd, 2, &self.blocks, patch, shape),
+            3 => fit(simd, 3, &self.blocks, patch, shape),
+            dims => fit(simd, dims, &self.blocks, patch, shape),
         });
     }
 
