@@ -9,11 +9,14 @@ pub struct Header<'a> {
     line: usize,
     /// Where the next begins.
     pub end: usize,
+    line_end: u8,
 }
 
 impl<'a> Header<'a> {
     pub fn new(file: &'a [u8]) -> Self {
-        Self { file, line: 0, end: 0 }
+        let first_break = memchr::memchr2(b'\n', b'\r', &file[..file.len().min(limits::LINE_BYTES)]);
+        let lone_return = first_break.is_some_and(|at| matches!(file[at..], [b'\r', next, ..] if next >= b' '));
+        Self { file, line: 0, end: 0, line_end: if lone_return { b'\r' } else { b'\n' } }
     }
 
     /// The words of the next line. `last` is the keyword that would have ended the header.
@@ -23,7 +26,7 @@ impl<'a> Header<'a> {
         if rest.is_empty() {
             return Err(self.fault(format!("the header has no {last} line: the file is cut off, or of another kind")));
         }
-        let length = memchr::memchr(b'\n', rest).map_or(rest.len(), |at| at + 1);
+        let length = memchr::memchr(self.line_end, rest).map_or(rest.len(), |at| at + 1);
         self.end += length;
         let line = String::from_utf8_lossy(&rest[..length]);
         Ok(line.trim_start_matches('\u{feff}').split_whitespace().map(String::from).collect())
