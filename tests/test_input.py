@@ -157,6 +157,30 @@ def test_text_as_pandas_saves_it(cli, name, options):
     np.testing.assert_array_equal(points_read(cli, name), POINTS)
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_text_clouds_with_any_line_end(cli, line_end):
+    headers = {
+        "a.ply": [
+            "ply",
+            "format ascii 1.0",
+            "element vertex 40",
+            *(f"property double {a}" for a in "xyz"),
+            "end_header",
+        ],
+        "a.pcd": ["FIELDS x y z", "SIZE 8 8 8", "TYPE F F F", "POINTS 40", "DATA ascii"],
+    }
+    for name, header in headers.items():
+        (cli.folder / name).write_text(line_end.join([*header, *(f"{x} {y} {z}" for x, y, z in POINTS)]), newline="")
+        np.testing.assert_array_equal(points_read(cli, name), POINTS)
+
+
+def test_text_of_full_precision_gives_the_same_bits(cli):
+    random = np.random.default_rng(2)
+    points = random.standard_normal((100_000, 3)) * 10.0 ** random.integers(-6, 11, (100_000, 3))
+    pd.DataFrame(points, columns=list("xyz")).to_csv(cli.folder / "a.csv")
+    np.testing.assert_array_equal(points_read(cli, "a.csv"), points)
+
+
 def test_standard_input_of_any_format(cli):
     np.savetxt(cli.folder / "a.txt", POINTS)
     np.save(cli.folder / "a.npy", POINTS)

@@ -1,6 +1,7 @@
 //! Tables of text, as people and programs save them.
 
 mod dialect;
+mod digits;
 mod layout;
 mod number;
 mod piece;
@@ -49,7 +50,7 @@ pub fn read_body(
     let held = if options.slab == Slab::default() {
         table.cloud.len()
     } else {
-        text[start..].lines().filter(|line| !line.trim().is_empty() && !split::is_comment(line)).count()
+        text[start..].split(['\n', '\r']).filter(|line| !line.trim().is_empty() && !split::is_comment(line)).count()
     } as u64;
     match held.cmp(&claimed) {
         std::cmp::Ordering::Less => Err(Fault::cut_off(claimed, held, file.len())),

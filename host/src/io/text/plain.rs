@@ -7,8 +7,8 @@ use std::ops::Range;
 use fearless_simd::u8x64;
 
 use super::layout::Layout;
-use super::number;
 use super::split::{COMMENT_MARKS, Separator};
+use super::{digits, number};
 use crate::io::columns::Choice;
 use crate::io::{Decimal, limits};
 use crate::simd::prelude::*;
@@ -108,7 +108,7 @@ impl Plain {
                 (next, stop) = (after + 1, bytes[after]);
             }
             if role == Role::Number {
-                *number = match number::parse_short(bytes, field.clone(), decimal) {
+                *number = match digits::parse(bytes, field.clone(), decimal) {
                     Some(value) => value,
                     None => self.other_number(text, field, column)?,
                 };
