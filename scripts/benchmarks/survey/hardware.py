@@ -99,14 +99,21 @@ def explore(seed: int) -> Iterator[Timing]:
 
 
 def first_simulations(seed: int, folder: Path) -> Iterator[Timing]:
-    """The first row compiles Verilator's runtime too, as every plain build does."""
-    cores = [("sweep", 16, "an empty cache"), ("paper", 64, "first run"), ("sweep", 710, "first run")]
+    """In the first row, both sides compile Verilator's runtime too."""
+    cores = [
+        ("sweep", 16, "an empty cache", "--exe --main"),
+        ("paper", 64, "first run", ""),
+        ("sweep", 710, "first run", ""),
+    ]
     with arguments(SMALL, seed) as points, mock.patch.dict(os.environ, FPGA_DBSCAN_CACHE=str(folder / "cache")):
-        for arch, pes, state in cores:
+        for arch, pes, state, runtime in cores:
             core = ["--arch", arch, "--pes", pes, "--dims", 3, "--width", 16, "--max-points", 32768]
             common.run("generate", *core, "-o", folder / f"{arch}{pes}")
             flags = f"--cc --build -j {common.THREADS} -Wno-fatal --unroll-count 2048 -MAKEFLAGS OBJCACHE= -f dbscan.f"
-            floor = Floor("verilator --cc --build", tool_seconds(folder / f"{arch}{pes}", "verilator", *flags.split()))
+            floor = Floor(
+                "verilator --cc --build",
+                tool_seconds(folder / f"{arch}{pes}", "verilator", *f"{flags} {runtime}".split()),
+            )
             yield Timing("sim", f"{arch}, {pes} PEs, {state}", command_seconds("sim", *points, *core, runs=1), floor)
         yield cached("sweep, 710 PEs, cached", *points, *core)
 

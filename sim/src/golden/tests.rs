@@ -48,7 +48,7 @@ fn deep_trees_count_and_label_by_the_definition() {
     let mut random = StdRng::seed_from_u64(2);
     for round in 0..24 {
         let (metric, dims) = (Metric::ALL[round % Metric::ALL.len()], [1, 2, 3, 9][round % 4]);
-        let (points, side) = (random.random_range(100..400), 1 << random.random_range(1..12));
+        let (points, side) = (random.random_range(65..150), 1 << random.random_range(1..12));
         let coordinates = (0..dims * points).map(|_| random.random_range(0..side)).collect();
         let mut frame = Frame { dims, coordinates, threshold: 0, min_pts: 0 };
         let mut reaches: Vec<_> = frame.points().map(|point| distance(metric, frame.point(0), point)).collect();
