@@ -4,6 +4,9 @@ use fpga_dbscan_hdl::{Arch, Config, File};
 
 use crate::verilator::{Design, Repeated};
 
+/// So few PEs run faster with code of their own.
+const INLINED_PES: u32 = 3;
+
 /// The core's Verilog, ready for [`Verilator::build`](crate::verilator::Verilator::build).
 pub fn design(config: &Config) -> Design {
     design_around(config, config.name(), config.rtl())
@@ -16,7 +19,8 @@ pub(crate) fn design_around(config: &Config, top: &str, rtl: Vec<File>) -> Desig
         Arch::Paper => ["held", "load", "pop"],
     };
     let module = format!("{}_{}_pe", config.name(), config.arch());
-    let repeated = vec![Repeated { module, own_inputs: own_inputs.map(str::to_owned).into() }];
+    let pe = Repeated { module, own_inputs: own_inputs.map(str::to_owned).into() };
+    let repeated = if config.pes() > INLINED_PES { vec![pe] } else { Vec::new() };
     Design { repeated, ..Design::new(top, rtl.into_iter().map(|file| (file.path, file.text))) }
 }
 
