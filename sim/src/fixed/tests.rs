@@ -135,3 +135,8 @@ fn a_doubled_extent_has_the_same_margin_on_every_axis() {
     assert_eq!(ends([0.5, 1.0, 5.5, 2.0]), [-2.0, -1.5, 8.0, 4.5]);
     assert_eq!(ends([0.0, 1.0, 5.0, 2.0]), [-3.0, -2.0, 8.0, 5.0]);
 }
+
+#[test]
+fn a_huge_span_is_written_with_an_exponent() {
+    assert_eq!([1e15 - 1.0, 1e15].map(short), ["999999999999999", "1.00e15"]);
+}
