@@ -20,6 +20,7 @@ pub mod k_distance;
 pub mod kmeans;
 mod label;
 mod metric;
+mod pages;
 pub mod parma;
 mod points;
 pub mod score;

@@ -22,7 +22,6 @@ mod error;
 mod formats;
 mod labels;
 pub mod limits;
-mod memory;
 mod options;
 mod records;
 mod source;

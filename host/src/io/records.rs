@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use super::columns::{self, Choice, Column};
 use super::error::{Fault, Result, quoted};
 use super::table::FrameIndex;
-use super::{ReadOptions, Table, limits, memory};
+use super::{ReadOptions, Table, limits};
+use crate::pages::ask_for_huge_pages;
 use crate::{Cloud, Real};
 
 /// A type of number.
@@ -195,9 +196,9 @@ impl Collector {
 fn blank_cloud(fields: &[Field], rows: usize) -> Result<Cloud> {
     let dims = fields.len();
     Ok(if fields.iter().all(|field| field.scalar.fits_f32()) {
-        Cloud::F32 { values: memory::zeroed(rows * dims)?, dims }
+        Cloud::F32 { values: zeroed(rows * dims)?, dims }
     } else {
-        Cloud::F64 { values: memory::zeroed(rows * dims)?, dims }
+        Cloud::F64 { values: zeroed(rows * dims)?, dims }
     })
 }
 
@@ -221,4 +222,11 @@ fn gather<R: Real>(values: &mut [R], fields: &[Field], bytes: &[u8], first: usiz
             field.copy(bytes, first, tile[axis..].iter_mut().step_by(dims));
         }
     });
+}
+
+/// Zeros whose pages are first touched by the threads that fill them.
+fn zeroed<R: Real>(count: usize) -> Result<Vec<R>> {
+    let mut values = bytemuck::try_zeroed_vec(count).map_err(|()| Fault::Memory)?;
+    ask_for_huge_pages(&mut values);
+    Ok(values)
 }

@@ -1,13 +1,12 @@
 //! Memory for vectors, and hints that hide its latency.
 
+use crate::pages::ask_for_huge_pages;
+
 const CACHE_LINE: usize = 64;
 /// About how many values ahead of a kernel its input is fetched.
 pub const VALUES_AHEAD: usize = 1024;
 
 /// Zeroed memory, aligned for vectors. Whoever first writes to a page faults it in, so that threads share that cost.
-///
-/// It asks for no huge pages: they save a fifth of a short fit at best, and a virtual machine can take longer to supply
-/// them than the whole fit takes.
 pub struct Pages {
     bytes: Vec<u8>,
     aligned: std::ops::Range<usize>,
@@ -15,7 +14,12 @@ pub struct Pages {
 
 impl Pages {
     pub fn zeroed(len: usize) -> Self {
-        let bytes = vec![0; len + CACHE_LINE];
+        /// Below this they save little, and a virtual machine can be slow to supply one that has lain unused.
+        const WORTH_HUGE_PAGES: usize = 16 << 20;
+        let mut bytes = vec![0; len + CACHE_LINE];
+        if len >= WORTH_HUGE_PAGES {
+            ask_for_huge_pages(&mut bytes);
+        }
         let start = bytes.as_ptr().addr().wrapping_neg() % CACHE_LINE;
         Self { bytes, aligned: start..start + len }
     }

@@ -11,7 +11,8 @@ use crate::Cloud;
 use crate::io::columns::Choice;
 use crate::io::error::Result;
 use crate::io::table::FrameIndex;
-use crate::io::{Decimal, Slab, Table, limits, memory};
+use crate::io::{Decimal, Slab, Table, limits};
+use crate::pages::ask_for_huge_pages;
 
 /// Tests use tiny pieces, so that small tables have many seams.
 const PIECE_BYTES: usize = if cfg!(test) { 64 } else { 64 << 10 };
@@ -74,7 +75,7 @@ impl Whole {
     /// Makes room for about so many values at once. If the estimate is too much to have, room is made as they come.
     fn expect(&mut self, values: f64) {
         if self.values.try_reserve_exact((1.05 * values) as usize).is_ok() {
-            memory::ask_for_huge_pages(self.values.spare_capacity_mut());
+            ask_for_huge_pages(self.values.spare_capacity_mut());
         }
     }
 

@@ -1,16 +1,6 @@
-//! Room for a file's points.
+//! A hint for large allocations.
 
-use super::error::{Fault, Result};
-use crate::Real;
-
-/// Zeros whose pages are first touched by the threads that fill them.
-pub fn zeroed<R: Real>(count: usize) -> Result<Vec<R>> {
-    let mut values = bytemuck::try_zeroed_vec(count).map_err(|()| Fault::Memory)?;
-    ask_for_huge_pages(&mut values);
-    Ok(values)
-}
-
-/// Huge pages spare most page faults here, and misses of the TLB while clustering. The kernel is free to decline.
+/// Huge pages spare most page faults, and misses of the TLB. The kernel is free to decline.
 #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 pub fn ask_for_huge_pages<R>(values: &mut [R]) {
     #[cfg(target_os = "linux")]
