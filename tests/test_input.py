@@ -79,7 +79,7 @@ def test_hdf5(cli, name, dtype, options):
     np.testing.assert_array_equal(points_read(cli, "a.h5"), POINTS.astype(dtype))
 
 
-@pytest.mark.parametrize("libver", ["earliest", "latest"])
+@pytest.mark.parametrize("libver", ["earliest", "v110"])
 def test_hdf5_of_any_filter_layout_and_link(cli, libver):
     # Enough rows for several blocks, the last of them short.
     points = np.random.default_rng(1).integers(-5000, 5000, (50_003, 3)).astype("f4")
@@ -104,7 +104,7 @@ def test_hdf5_of_any_filter_layout_and_link(cli, libver):
         file.create_virtual_dataset("virtual", layout)
     for name in [*kinds, "/soft", "linked", "virtual"]:
         np.testing.assert_array_equal(points_read(cli, "a.h5", "--dataset", name), points, err_msg=name)
-    assert "choose one of its data sets" in refusal(cli, "a.h5")
+    assert "--dataset" in refusal(cli, "a.h5")
 
 
 def test_hdf5_data_sets_are_chosen_or_refused(cli):

@@ -84,7 +84,7 @@ impl Labelled<'_> {
             (LabelFormat::Csv, _) => self.csv(writer),
             (LabelFormat::Npy, _) => self.npy(writer),
             #[cfg(feature = "hdf5")]
-            (LabelFormat::Hdf5, _) => self.hdf5(writer),
+            (LabelFormat::Hdf5, _) => writer.write_all(&self.hdf5().map_err(io::Error::other)?),
             (LabelFormat::Ply, Some(cloud)) => with_points!(cloud, |points| self.ply(points, writer)),
             (LabelFormat::Ply, None) => Err(io::Error::new(io::ErrorKind::InvalidInput, "a PLY file needs the points")),
         }
@@ -138,27 +138,30 @@ impl Labelled<'_> {
         writer.write_all(bytemuck::cast_slice(self.labels))
     }
 
-    /// The library writes only files that have a name.
+    /// Builds the file in memory, since the library cannot close a file on a full disk.
     #[cfg(feature = "hdf5")]
-    fn hdf5(&self, writer: &mut impl Write) -> io::Result<()> {
-        use rust_hdf5::{H5File, H5Type, HBool};
-        fn add<T: H5Type>(file: &H5File, name: &str, values: &[T]) -> rust_hdf5::Result<()> {
-            file.new_dataset::<T>().shape([values.len() as u64]).create(name)?.write_raw(values)
+    fn hdf5(&self) -> hdf5_metno::Result<Vec<u8>> {
+        use hdf5_metno_sys::h5f::H5Fget_file_image;
+        // The library tells open files apart by name, and reads any that exists.
+        let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
+        let mut options = hdf5_metno::File::with_options();
+        let file = options.with_fapl(|access| access.core_filebacked(false)).create(folder.path().join("labels"))?;
+        file.new_dataset_builder().with_data(bytemuck::cast_slice::<_, i32>(self.labels)).create("labels")?;
+        if let Some(core) = self.core {
+            file.new_dataset_builder().with_data(core).create("core")?;
         }
-        let mut scratch = tempfile::NamedTempFile::new()?;
-        let write = || {
-            let file = H5File::options().no_locking().create(scratch.path())?;
-            add(&file, "labels", bytemuck::cast_slice::<_, i32>(self.labels))?;
-            if let Some(core) = self.core {
-                add(&file, "core", &core.iter().copied().map(HBool::from).collect::<Vec<_>>())?;
-            }
-            if let Some(frames) = self.frames {
-                add(&file, "frame", &frames.of_row)?;
-            }
-            file.close_no_sync()
-        };
-        write().map_err(io::Error::other)?;
-        io::copy(scratch.as_file_mut(), writer).map(drop)
+        if let Some(frames) = self.frames {
+            file.new_dataset_builder().with_data(&frames.of_row).create("frame")?;
+        }
+        file.flush()?;
+        hdf5_metno::sync::sync(|| {
+            // SAFETY: the file is open, and a null buffer asks only for the size.
+            let size = unsafe { H5Fget_file_image(file.id(), std::ptr::null_mut(), 0) };
+            let mut image = vec![0_u8; size.max(0) as usize];
+            // SAFETY: the buffer is as long as the length that is passed with it.
+            let copied = unsafe { H5Fget_file_image(file.id(), image.as_mut_ptr().cast(), image.len()) };
+            if size > 0 && copied == size { Ok(image) } else { Err("HDF5 could not lay out the file".into()) }
+        })
     }
 
     fn ply<T: Real>(&self, points: Points<'_, T>, writer: &mut impl Write) -> io::Result<()> {
