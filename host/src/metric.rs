@@ -4,6 +4,8 @@
 
 use fpga_dbscan_metric::{Metric, Order};
 
+use crate::simd::{Float, Vector, prelude::*};
+
 /// Takes the difference along one more axis into a reduced distance.
 #[inline(always)]
 pub fn accumulate(metric: Metric, reduced: f64, difference: f64) -> f64 {
@@ -11,6 +13,27 @@ pub fn accumulate(metric: Metric, reduced: f64, difference: f64) -> f64 {
         Order::Finite(1) => reduced + difference.abs(),
         Order::Finite(2) => reduced + difference * difference,
         Order::Finite(power) => reduced + (0..power).fold(1.0, |product, _| product * difference.abs()),
+        Order::Infinite => reduced.max(difference.abs()),
+    }
+}
+
+/// The vector form of [`accumulate`]. It rounds in the same way, unless it may `fuse` a multiplication and an addition.
+#[inline(always)]
+pub fn accumulate_lanes<S: Simd, T: Float, const METRIC: usize>(
+    reduced: Vector<S, T>,
+    difference: Vector<S, T>,
+    fuse: bool,
+) -> Vector<S, T> {
+    match const { Metric::ALL[METRIC].order() } {
+        Order::Finite(1) => reduced + difference.abs(),
+        Order::Finite(2) if fuse => difference.mul_add(difference, reduced),
+        Order::Finite(power) => {
+            let mut product = difference;
+            for _ in 1..power {
+                product *= difference;
+            }
+            reduced + if power % 2 == 0 { product } else { product.abs() }
+        }
         Order::Infinite => reduced.max(difference.abs()),
     }
 }

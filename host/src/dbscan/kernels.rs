@@ -2,8 +2,8 @@
 
 use super::lanes::{Lanes, WIDTH};
 use super::precision::Work;
+use crate::metric::accumulate_lanes;
 use crate::simd::{Vector, lanes as vector_lanes, prelude::*};
-use crate::{Metric, Order};
 
 /// Sixteen boxes, axis by axis. A point is a box with no extent. Lanes that are not in use hold any finite values.
 #[derive(Clone, Copy)]
@@ -71,22 +71,9 @@ impl<S: Simd, W: Work, const METRIC: usize> Kernels<S, W, METRIC> {
         Vector::<S, W>::splat(self.simd, value)
     }
 
-    /// The vector form of [`accumulate`](crate::metric::accumulate).
     #[inline(always)]
     fn accumulate(reduced: Vector<S, W>, difference: Vector<S, W>) -> Vector<S, W> {
-        match const { Metric::ALL[METRIC].order() } {
-            Order::Finite(1) => reduced + difference.abs(),
-            // A fused multiply-add rounds once where the definition rounds twice.
-            Order::Finite(2) if !W::EXACT => difference.mul_add(difference, reduced),
-            Order::Finite(power) => {
-                let mut product = difference;
-                for _ in 1..power {
-                    product *= difference;
-                }
-                reduced + if power % 2 == 0 { product } else { product.abs() }
-            }
-            Order::Infinite => reduced.max(difference.abs()),
-        }
+        accumulate_lanes::<S, W, METRIC>(reduced, difference, !W::EXACT)
     }
 
     #[inline(always)]

@@ -53,7 +53,7 @@ impl Nearest {
 
 /// Combines two values lane by lane.
 #[inline(always)]
-pub fn zip(mut a: Lanes, b: Lanes, combine: impl Fn(f64, f64) -> f64) -> Lanes {
+fn zip(mut a: Lanes, b: Lanes, combine: impl Fn(f64, f64) -> f64) -> Lanes {
     for lane in 0..PACKET {
         a[lane] = combine(a[lane], b[lane]);
     }

@@ -2,11 +2,14 @@
 
 use fpga_dbscan_metric::PerMetric;
 
-use super::nearest::{Lanes, Nearest, PACKET, zip};
+use super::nearest::{Lanes, Nearest, PACKET};
 use super::tree::{Content, LEAF_POINTS, Node};
-use crate::metric::accumulate;
-use crate::simd::Vectors;
-use crate::{Metric, Points, Real, with_simd};
+use crate::metric::accumulate_lanes;
+use crate::simd::{Vector, Vectors, lanes, prelude::*};
+use crate::{Points, Real, with_simd};
+
+/// Long sums are bound by latency, so those of this many points run side by side.
+const ABREAST: usize = 4;
 
 /// Gives each query's reduced distance to its `rank`-th nearest point.
 pub struct Search<'a, T> {
@@ -22,42 +25,39 @@ impl<T: Real> PerMetric for Search<'_, T> {
     type Output = Lanes;
 
     fn run<const METRIC: usize>(self) -> Lanes {
-        with_simd!(self.vectors, |_simd| self.walk(const { Metric::ALL[METRIC] }))
+        with_simd!(self.vectors, |simd| self.walk::<_, METRIC>(simd))
     }
 }
 
 impl<T: Real> Search<'_, T> {
     #[inline(always)]
-    fn walk(&self, metric: Metric) -> Lanes {
+    fn walk<S: Simd, const METRIC: usize>(&self, simd: S) -> Lanes {
+        let dims = self.points.dims();
         let query = |lane: usize| self.points.row(self.queries[lane.min(self.queries.len() - 1)] as usize);
-        let along = |axis: usize| std::array::from_fn(|lane| query(lane)[axis].into());
-        let queries: Vec<Lanes> = (0..self.points.dims()).map(along).collect();
+        let queries = (0..dims).map(|axis| std::array::from_fn(|lane| query(lane)[axis].into())).collect();
+        let packet = Packet::<S, METRIC> { simd, queries };
         let (mut nearest, mut reach) = (Nearest::new(self.rank), [f64::INFINITY; PACKET]);
-        let (mut waiting, mut leaf) = (Vec::with_capacity(32), Vec::<f64>::with_capacity(LEAF_POINTS * queries.len()));
+        let (mut waiting, mut leaf) = (Vec::with_capacity(32), vec![0.0; LEAF_POINTS.next_multiple_of(ABREAST) * dims]);
         waiting.push(self.tree);
         while let Some(node) = waiting.pop() {
-            let gaps = queries.iter().zip(&node.bounds);
-            let gaps = gaps.map(|(&query, &[low, high])| zip(query, query, |a, b| a - clamp(b, low, high)));
-            let within = below(measure(metric, gaps), reach);
+            let within = packet.below(&packet.to_box(&node.bounds), &reach);
             match &node.content {
                 _ if within == 0 => {}
                 Content::Halves { axis, at, halves } => {
-                    let low = within & below(queries[*axis], [*at; PACKET]);
+                    let low = within & packet.below(&packet.queries[*axis], &[*at; PACKET]);
                     let first = usize::from(2 * low.count_ones() < within.count_ones());
                     waiting.extend([&halves[1 - first], &halves[first]]);
                 }
                 Content::Rows(rows) => {
                     // Fetched in a loop of their own, the rows' cache misses overlap.
-                    leaf.clear();
-                    for &row in *rows {
-                        leaf.extend(self.points.row(row as usize).iter().map(|&value| value.into()));
+                    for (&row, point) in rows.iter().zip(leaf.chunks_exact_mut(dims)) {
+                        point.iter_mut().zip(self.points.row(row as usize)).for_each(|(to, &from)| *to = from.into());
                     }
-                    for point in leaf.chunks_exact(queries.len()) {
-                        let gaps =
-                            queries.iter().zip(point).map(|(&query, &value)| zip(query, [value; PACKET], |a, b| a - b));
-                        let distances = measure(metric, gaps);
-                        if below(distances, reach) != 0 {
-                            nearest.offer(distances, &mut reach);
+                    for (rows, points) in rows.chunks(ABREAST).zip(leaf.chunks_exact(ABREAST * dims)) {
+                        for distances in &packet.to_points(points)[..rows.len()] {
+                            if packet.below(distances, &reach) != 0 {
+                                nearest.offer(*distances, &mut reach);
+                            }
                         }
                     }
                 }
@@ -67,31 +67,62 @@ impl<T: Real> Search<'_, T> {
     }
 }
 
-/// The reduced distances that the gaps along each axis make.
-#[inline(always)]
-fn measure(metric: Metric, gaps: impl Iterator<Item = Lanes>) -> Lanes {
-    let mut reduced = [0.0; PACKET];
-    for gap in gaps {
-        reduced = zip(reduced, gap, |reduced, gap| accumulate(metric, reduced, gap));
-        // Keeps the compiler from vectorising a maximum across the axes, with gathers, instead of across the lanes.
-        std::hint::black_box(());
-    }
-    reduced
+/// The queries, axis by axis, and their reduced distances.
+struct Packet<S, const METRIC: usize> {
+    simd: S,
+    queries: Vec<Lanes>,
 }
 
-/// A bit for each lane in which `a` is less than `b`.
-#[inline(always)]
-fn below(a: Lanes, b: Lanes) -> u32 {
-    let mut bits = 0;
-    for lane in 0..PACKET {
-        bits |= u32::from(a[lane] < b[lane]) << lane;
-    }
-    bits
-}
+impl<S: Simd, const METRIC: usize> Packet<S, METRIC> {
+    const LANES: usize = lanes::<S, f64>();
 
-/// As `f64::clamp`, without its check.
-#[inline(always)]
-fn clamp(value: f64, low: f64, high: f64) -> f64 {
-    let raised = if value > low { value } else { low };
-    if raised < high { raised } else { high }
+    #[inline(always)]
+    fn load(&self, values: &Lanes, first: usize) -> Vector<S, f64> {
+        Vector::<S, f64>::from_slice(self.simd, &values[first..][..Self::LANES])
+    }
+
+    #[inline(always)]
+    fn to_box(&self, bounds: &[[f64; 2]]) -> Lanes {
+        let mut distances = [0.0; PACKET];
+        for first in (0..PACKET).step_by(Self::LANES) {
+            let mut reduced = self.load(&distances, first);
+            for (queries, &[low, high]) in self.queries.iter().zip(bounds) {
+                let queries = self.load(queries, first);
+                reduced = accumulate_lanes::<S, f64, METRIC>(reduced, queries - queries.max(low).min(high), false);
+            }
+            reduced.store_slice(&mut distances[first..][..Self::LANES]);
+        }
+        distances
+    }
+
+    /// `points` holds [`ABREAST`] rows.
+    #[inline(always)]
+    fn to_points(&self, points: &[f64]) -> [Lanes; ABREAST] {
+        let dims = self.queries.len();
+        let points: [&[f64]; ABREAST] = std::array::from_fn(|at| &points[at * dims..][..dims]);
+        let mut distances = [[0.0; PACKET]; ABREAST];
+        for first in (0..PACKET).step_by(Self::LANES) {
+            let mut reduced = [Vector::<S, f64>::splat(self.simd, 0.0); ABREAST];
+            for (axis, queries) in self.queries.iter().enumerate() {
+                let queries = self.load(queries, first);
+                for at in 0..ABREAST {
+                    reduced[at] = accumulate_lanes::<S, f64, METRIC>(reduced[at], queries - points[at][axis], false);
+                }
+            }
+            for at in 0..ABREAST {
+                reduced[at].store_slice(&mut distances[at][first..][..Self::LANES]);
+            }
+        }
+        distances
+    }
+
+    /// A bit for each lane in which `a` is less than `b`.
+    #[inline(always)]
+    fn below(&self, a: &Lanes, b: &Lanes) -> u64 {
+        let mut bits = 0;
+        for first in (0..PACKET).step_by(Self::LANES) {
+            bits |= self.load(a, first).simd_lt(self.load(b, first)).to_bitmask() << first;
+        }
+        bits
+    }
 }
