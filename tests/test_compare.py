@@ -36,3 +36,9 @@ def test_a_frame_with_no_clusters_has_no_kmeans_row(cli, text):
 
 def test_points_need_an_eps(cli):
     assert "--eps E is required" in cli("compare", "points.csv", "--min-pts", 2, status=2).stderr
+
+
+def test_a_tie_that_f64_cannot_decide_is_no_failure(cli):
+    (cli.folder / "far.csv").write_text("0,0\n100000000,1\n")
+    report = cli.json("compare", "far.csv", "--eps", 1e8, "--min-pts", 2, "--metric", "euclidean", "--pes", 1)
+    assert report["verified"] and report["noise"] == 2

@@ -71,6 +71,17 @@ def test_a_core_for_a_live_sensor_takes_points_beyond_the_log(cli, own_data, who
     cli("generate", "--config", "core.toml", "--registers", "-o", "core")
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_the_width_keeps_the_labels_where_a_square_outgrows_f64(cli, seed):
+    random = np.random.default_rng(seed)
+    np.save(cli.folder / "ties.npy", random.integers(0, 5, (33, 2)) / 4 + random.normal(0, 1e-8, (33, 2)))
+    options = ["ties.npy", "--eps", 0.25, "--min-pts", 1, "--metric", "euclidean", "--pes", 1]
+    report = cli.json("explore", *options)
+    assert report["moved_points"] == 0 or report["width"] == 32
+    if report["width"] > 16:
+        assert cli.json("explore", *options, "--width", report["width"] - 1)["moved_points"] > 0
+
+
 def test_the_shipped_lidar_core_holds_what_its_comments_say(cli, public_data):
     text = (ROOT / "configs/lidar.toml").read_text()
     (cli.folder / "turn.toml").write_text(text)

@@ -13,7 +13,7 @@ mod workload;
 pub use density::Density;
 pub use options::{Args, Clock, add_core_keys, core_in_words, describe_core};
 pub use progress::Progress;
-pub use rounding::{Range, on_cpu};
+pub use rounding::{Range, is_exact_on_cpu, on_cpu};
 pub use rtl::Rtl;
 pub use shell::quoted;
 pub use simulation::{Simulated, Simulation};

@@ -41,7 +41,12 @@ pub enum Range {
     Doubled,
 }
 
-/// A frame's points and eps, such that the CPU algorithms find the core's neighbours.
+/// Whether f64 tells the threshold from the next whole number, with room for the rounding of a root and its power.
+pub fn is_exact_on_cpu(frame: &Frame) -> bool {
+    frame.threshold < 1 << 46
+}
+
+/// A frame's points and eps, such that the CPU algorithms find the core's neighbours if [`is_exact_on_cpu`].
 pub fn on_cpu(frame: &Frame, width: u32, metric: Metric) -> (Cloud, f64) {
     let (dims, values) = (frame.dims, frame.coordinates.iter());
     let cloud = if width <= f32::MANTISSA_DIGITS {
@@ -99,10 +104,13 @@ pub fn round(
             if config.front_end().is_some() { real.converted.clone() } else { scale.round_all(&real.values)? };
         Ok(Frame { dims, coordinates, threshold: scale.threshold(metric), min_pts: density.min_pts as u32 })
     };
-    // Up to 17 widths are tried, so the fast engine stands in for the golden model.
+    // Up to 17 widths are tried, so the fast engine stands in for the golden model where it can.
     let keeps_labels = |scale: &Scale| {
         frames.par_iter().zip(&exact).all(|(real, exact)| {
             let Ok(frame) = round(scale, real) else { return false };
+            if !is_exact_on_cpu(&frame) {
+                return golden::labels(&frame, metric).cluster == *exact;
+            }
             let (cloud, eps) = on_cpu(&frame, scale.width(), metric);
             let dbscan = Dbscan::new(eps, density.min_pts).expect("eps is above 0").metric(metric);
             let labels = with_points!(&cloud, |points| dbscan.cluster(points)).labels;

@@ -97,7 +97,8 @@ impl Args {
         describe_rows(&mut report, &rows);
         let differing = rows.iter().find(|row| row.exact && row.labels != rows[0].labels);
         let failure = run.fault.or(differing.map(|row| format!("{} differs from the golden model", row.name)));
-        if !hardware::describe_verdict(&mut report, failure, "the hardware and cpu dbscan equal") {
+        let agrees = if rows[1].exact { "the hardware and cpu dbscan equal" } else { "the hardware equals" };
+        if !hardware::describe_verdict(&mut report, failure, agrees) {
             report.print(self.output.json)?;
             return Ok(Verdict::Failed);
         }

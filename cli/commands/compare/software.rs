@@ -11,7 +11,7 @@ use fpga_dbscan_host::{Label, with_points};
 use fpga_dbscan_sim::golden;
 
 use super::Row;
-use crate::hardware::{Workload, on_cpu};
+use crate::hardware::{Workload, is_exact_on_cpu, on_cpu};
 use crate::report::counted;
 
 /// A back end is run again until this much time has gone, and its fastest run counts.
@@ -33,7 +33,8 @@ pub fn rows(workload: &Workload<'_>, vectors: Vectors) -> Result<Vec<Row>> {
 
     let dbscan = Dbscan::new(eps, min_pts)?.metric(metric).vectors(vectors);
     let (result, seconds) = fastest(|| with_points!(&cloud, |points| dbscan.cluster(points)));
-    rows.push(Row { name: "cpu dbscan", on: on.clone(), seconds, labels: result.labels, exact: true });
+    let exact = is_exact_on_cpu(frame) || result.labels == rows[0].labels;
+    rows.push(Row { name: "cpu dbscan", on: on.clone(), seconds, labels: result.labels, exact });
 
     let parma = Parma::new(eps, min_pts)?.metric(metric).vectors(vectors);
     let (outcome, seconds) = fastest(|| with_points!(&cloud, |points| parma.cluster(points)));
