@@ -71,6 +71,12 @@ def test_a_core_for_a_live_sensor_takes_points_beyond_the_log(cli, own_data, who
     cli("generate", "--config", "core.toml", "--registers", "-o", "core")
 
 
+def test_a_span_that_live_doubled_is_said_to_be(cli):
+    (cli.folder / "log.csv").write_text("0,0\n200,1\n")
+    error = cli("explore", "log.csv", "--eps", 9, "--min-pts", 2, "--width", 8, "--live", status=2).stderr
+    assert "with the margins of --live, the points span 400" in error
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_the_width_keeps_the_labels_where_a_square_outgrows_f64(cli, seed):
     random = np.random.default_rng(seed)

@@ -128,7 +128,7 @@ pub fn round(
         (None, None, Some(width)) => Scale::finest(&extent, eps, width),
         (None, None, None) => Scale::narrowest(&extent, eps, keeps_labels),
     };
-    let scale = scale.map_err(|error| with_remedy(&error, &extent, given))?;
+    let scale = scale.map_err(|error| with_remedy(&error, &extent, given, range))?;
 
     let finish = |((real, exact), source): ((Real, _), &crate::input::Frame)| match round(&scale, &real) {
         Ok(frame) => Ok(Rounded { rows: real.rows, golden: golden::labels(&frame, metric), frame, exact }),
@@ -151,12 +151,13 @@ pub fn round(
     Ok((scale, rounded))
 }
 
-fn with_remedy(error: &fixed::Error, extent: &Extent, given: &Settings) -> anyhow::Error {
+fn with_remedy(error: &fixed::Error, extent: &Extent, given: &Settings, range: Range) -> anyhow::Error {
     let (&(fixed::Error::TooWide { bits, width, span, .. } | fixed::Error::TooCoarse { bits, width, span, .. }), whole) =
         (error, extent.is_whole() && given.step.is_none());
     let note = if whole { " (whole numbers are rounded only when --step asks)" } else { "" };
     let wider = if bits <= 32 { format!("--width {bits}, ") } else { String::new() };
     // One step is kept in hand, since both ends may round outwards.
     let step = significant(span / (2f64.powi(width as i32) - 2.0) * 1.01, 3);
-    anyhow!("{error}{note}; use {wider}--step {step} or more, or --crop")
+    let margin = if range == Range::Doubled { "with the margins of --live, " } else { "" };
+    anyhow!("{margin}{error}{note}; use {wider}--step {step} or more, or --crop")
 }
