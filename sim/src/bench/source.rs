@@ -95,7 +95,7 @@ impl Source {
         let last = self.point + usize::from(has_point) == job.frame.len() && !chance(random, job.traffic.gaps);
         if !self.begun {
             let eps = job.frame.threshold.min(self.max_eps);
-            model.set_words(self.eps, &[0, 32, 64].map(|shift| (eps >> shift) as u32));
+            model.set_words(self.eps, &[0, 32, 64, 96].map(|shift| (eps >> shift) as u32));
             model.set(self.min_pts, job.frame.min_pts.into());
             model.set(self.cycle_budget, job.cycle_budget.into());
             model.set(self.table_enable, job.table.into());
