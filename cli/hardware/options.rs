@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use fpga_dbscan_hdl::{Arch, Config, Metric, Settings};
+use fpga_dbscan_hdl::{Arch, Metric, Settings};
 
 use crate::input::positive;
-use crate::report::{Report, counted, duration, grouped};
 
 /// Which core. The flags take precedence over the keys of `--config`.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -114,45 +113,4 @@ impl Args {
 fn read_config(path: &Path) -> Result<Settings> {
     let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
     Settings::from_toml(&text).with_context(|| path.display().to_string())
-}
-
-/// Adds a line that names the core, and its keys to the JSON.
-pub fn describe_core(report: &mut Report, config: &Config) {
-    add_core_keys(report.line("core", core_in_words(config)), config);
-}
-
-pub fn core_in_words(config: &Config) -> String {
-    let (pes, points) = (counted(config.pes() as usize, "PE"), grouped(config.max_points().into()));
-    format!("{}, {pes}, {} x {} bits, up to {points} points", config.arch(), config.dims(), config.width())
-}
-
-/// Adds the core to the JSON alone.
-pub fn add_core_keys(report: &mut Report, config: &Config) {
-    report.data("arch", config.arch()).data("pes", config.pes()).data("width", config.width());
-    report.data("max_points", config.max_points()).data("max_clusters", config.max_clusters());
-}
-
-/// The clock that turns cycles into time.
-#[derive(clap::Args, Clone, Copy, Debug)]
-#[command(next_help_heading = "Core")]
-pub struct Clock {
-    /// The clock to assume for times; `build` finds what a board reaches [default: 100]
-    #[arg(long, value_parser = positive, allow_hyphen_values = true, value_name = "MHZ")]
-    clock_mhz: Option<f64>,
-}
-
-impl Clock {
-    /// Puts the flag in place of the key.
-    pub fn apply(self, settings: Settings) -> Settings {
-        Settings { clock_mhz: self.clock_mhz.or(settings.clock_mhz), ..settings }
-    }
-
-    pub fn seconds(config: &Config, cycles: u64) -> f64 {
-        cycles as f64 / (config.clock_mhz() * 1e6)
-    }
-
-    /// A time, and where its clock comes from.
-    pub fn time(config: &Config, cycles: u64) -> String {
-        format!("{} at an assumed {} MHz", duration(Self::seconds(config, cycles)), config.clock_mhz())
-    }
 }

@@ -28,7 +28,8 @@ use fpga_dbscan_hdl::board::{Board, Family, Resources};
 use fpga_dbscan_hdl::{Config, Settings, limits};
 use rayon::prelude::*;
 
-use crate::{Frame, Labels, model};
+use crate::model::{self, with_pes};
+use crate::{Frame, Labels};
 
 /// More PEs pay while they could still save more than this share of the cycles, in percent.
 const WORTHWHILE: u64 = 10;
@@ -68,10 +69,6 @@ fn resources(config: &Config, board: &Board) -> Resources {
 
 fn fits(config: &Config, board: &Board) -> bool {
     resources(config, board).named().iter().zip(usable(board).named()).all(|(needed, usable)| needed.2 <= usable.2)
-}
-
-fn with_pes(config: &Config, pes: u32) -> Config {
-    Settings { pes: Some(pes), ..config.settings() }.check().expect("a legal count of PEs")
 }
 
 /// The counts worth trying, in order: the powers of two up to the capacity, and the most that fit a board.

@@ -32,8 +32,7 @@ pub fn cycles(config: &Config, frame: &Frame, labels: &Labels) -> u64 {
 
 /// As [`cycles`], for each of several counts of PEs. They must be from 1 to 1024.
 pub fn cycles_by_pes(config: &Config, counts: &[u32], frame: &Frame, labels: &Labels) -> Vec<u64> {
-    let with_pes = |&pes: &u32| Settings { pes: Some(pes), ..config.settings() }.check().expect("a legal count of PEs");
-    let configs = counts.par_iter().with_max_len(1).map(with_pes);
+    let configs = counts.par_iter().with_max_len(1).map(|&pes| with_pes(config, pes));
     match config.arch() {
         Arch::Sweep => {
             let grid = sweep::Grid::new(config, frame);
@@ -44,4 +43,8 @@ pub fn cycles_by_pes(config: &Config, counts: &[u32], frame: &Frame, labels: &La
             configs.map(|config| scene.cycles(&config)).collect()
         }
     }
+}
+
+pub(crate) fn with_pes(config: &Config, pes: u32) -> Config {
+    Settings { pes: Some(pes), ..config.settings() }.check().expect("a legal count of PEs")
 }

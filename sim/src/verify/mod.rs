@@ -18,6 +18,7 @@
 mod cases;
 mod shapes;
 mod shrink;
+mod tally;
 
 use std::fmt;
 use std::path::Path;
@@ -26,8 +27,9 @@ use fpga_dbscan_hdl::Config;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::bench::{self, Bench, Job, Outcome};
+use crate::bench::{self, Bench, Job};
 use crate::verilator::{self, Library};
+pub use tally::Tally;
 
 /// Which cases to run.
 #[derive(Clone, Debug)]
@@ -101,72 +103,6 @@ pub enum Error {
 impl From<verilator::Error> for Error {
     fn from(error: verilator::Error) -> Self {
         Self::Bench(error.into())
-    }
-}
-
-/// What passed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Tally {
-    /// Frames sent.
-    pub frames: u64,
-    /// Labels compared with the golden model's.
-    pub labels: u64,
-    /// Clusters among them.
-    pub clusters: u64,
-    /// Cycles within frames.
-    pub cycles: u64,
-    /// The most labels of one frame.
-    pub largest_frame: u64,
-    /// Frames with idle cycles or back-pressure.
-    pub disturbed: u64,
-    /// Frames with no points.
-    pub empty: u64,
-    /// Frames past the capacity.
-    pub oversized: u64,
-    /// Frames with more clusters than the table holds.
-    pub table_full: u64,
-    /// Frames that a cycle budget ended.
-    pub over_budget: u64,
-    /// Frames that a reset ended.
-    pub resets: u64,
-}
-
-impl Tally {
-    fn of(job: &Job, outcome: &Outcome) -> Self {
-        let labels = if outcome.reset { 0 } else { outcome.labels.cluster.len() as u64 };
-        Self {
-            frames: 1,
-            labels,
-            clusters: outcome.clusters.into(),
-            cycles: outcome.cycles,
-            largest_frame: labels,
-            disturbed: (!job.traffic.is_full_rate()).into(),
-            empty: job.frame.is_empty().into(),
-            oversized: outcome.flags.overflow.into(),
-            table_full: outcome.flags.table_full.into(),
-            over_budget: outcome.flags.over_budget.into(),
-            resets: outcome.reset.into(),
-        }
-    }
-}
-
-impl std::ops::Add for Tally {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            frames: self.frames + other.frames,
-            labels: self.labels + other.labels,
-            clusters: self.clusters + other.clusters,
-            cycles: self.cycles + other.cycles,
-            largest_frame: self.largest_frame.max(other.largest_frame),
-            disturbed: self.disturbed + other.disturbed,
-            empty: self.empty + other.empty,
-            oversized: self.oversized + other.oversized,
-            table_full: self.table_full + other.table_full,
-            over_budget: self.over_budget + other.over_budget,
-            resets: self.resets + other.resets,
-        }
     }
 }
 

@@ -17,7 +17,9 @@
 
 mod cache;
 mod compile;
+mod cxx;
 mod model;
+mod tool;
 
 use std::path::PathBuf;
 
