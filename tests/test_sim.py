@@ -211,3 +211,19 @@ def test_two_runs_share_one_build(cli):
     command = [cli.binary, "sim", "points.npy", "--eps", "2", "--min-pts", "2", "--json", *core]
     runs = [subprocess.Popen(command, cwd=cli.folder, stdout=subprocess.PIPE) for _ in range(2)]
     assert [json.loads(run.communicate()[0])["verified"] for run in runs] == [True, True]
+
+
+def test_the_version_is_that_of_the_binary_that_verilator_would_run(cli):
+    def install(name, version):
+        (cli.folder / name).write_text(f"#!/bin/sh\necho Verilator {version}\n")
+        (cli.folder / name).chmod(0o755)
+
+    def refusal(**variables):
+        return cli("verify", status=2, env={"PATH": str(cli.folder), **variables}).stderr
+
+    install("verilator", "4.100")
+    assert "4.100" in refusal()
+    install("verilator_bin", "4.200")
+    assert "4.200" in refusal()
+    assert "4.100" in refusal(VERILATOR_ROOT="elsewhere")
+    assert "4.100" in refusal(VERILATOR_BIN="another")

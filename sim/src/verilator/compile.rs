@@ -1,7 +1,7 @@
 //! Has Verilator lint a design, or turn it into C++.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::cache::{Cache, at};
@@ -28,7 +28,7 @@ pub struct Verilator {
 impl Verilator {
     /// Finds `verilator` on the path. `CXX` names the compiler, and `FPGA_DBSCAN_CACHE` the cache.
     pub fn find() -> Result<Self, Error> {
-        let version = run(Command::new("verilator").arg("--version"))?;
+        let version = run(Command::new(binary().unwrap_or("verilator".into())).arg("--version"))?;
         if release(&version).is_some_and(|release| release < (5, 0)) {
             return Err(Error::TooOld(version));
         }
@@ -83,6 +83,14 @@ impl Verilator {
             &[DIRECTIVES, "-fno-dfg"]
         }
     }
+}
+
+/// `verilator` is a Perl script that takes far longer to start than a cached model does. It runs the `verilator_bin`
+/// beside it, unless a variable names another.
+fn binary() -> Option<PathBuf> {
+    let redirected = ["VERILATOR_ROOT", "VERILATOR_BIN"].iter().any(|name| std::env::var_os(name).is_some());
+    let beside = fs::canonicalize(which::which("verilator").ok()?).ok()?.with_file_name("verilator_bin");
+    (!redirected && beside.is_file()).then_some(beside)
 }
 
 /// Reads "Verilator 5.006 2023-01-22 ...".
