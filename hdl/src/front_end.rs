@@ -130,13 +130,13 @@ impl FrontEnd {
     }
 
     /// The values that a raw sample can take.
-    pub fn sample_range(&self) -> RangeInclusive<i64> {
+    pub(crate) fn sample_range(&self) -> RangeInclusive<i64> {
         let half = 1 << (self.sample_width - 1);
         -half..=half - 1
     }
 
     /// The layout of an input beat of raw samples.
-    pub fn samples(&self) -> Field {
+    pub(crate) fn samples(&self) -> Field {
         let bytes = self.sample_width.div_ceil(8) as usize;
         Field { name: "samples", offset: 0, bytes, count: self.axes.len(), signed: true }
     }
@@ -147,14 +147,14 @@ impl FrontEnd {
     }
 
     /// The point that the core gets for raw samples, or `None` if it is cropped.
-    pub fn apply(&self, samples: &[i64]) -> Option<Vec<i64>> {
+    fn apply(&self, samples: &[i64]) -> Option<Vec<i64>> {
         let axes = || self.axes.iter().zip(samples);
         let kept = axes().all(|(axis, sample)| axis.keep.contains(sample));
         let dropped = axes().all(|(axis, sample)| axis.drop.contains(sample));
         (kept && !dropped).then(|| axes().map(|(axis, &sample)| axis.coordinate(sample)).collect())
     }
 
-    /// The same for a logged point in the input's units, before weights. One that is not finite is cropped too.
+    /// What the core gets for a logged point in the input's units, before weights. `None` if cropped or not finite.
     pub fn convert(&self, point: &[f64]) -> Option<Vec<i64>> {
         let sample =
             |(axis, value): (&Axis, &f64)| value.is_finite().then(|| (value / axis.sample_step).round() as i64);

@@ -10,6 +10,15 @@ impl Config {
     }
 
     /// All that `generate` writes. The test bench sends `frames`, each of which must fit the core.
+    ///
+    /// ```
+    /// use fpga_dbscan_hdl::{Settings, TestFrame};
+    ///
+    /// let empty = TestFrame { eps: 10, min_pts: 3, labels: Vec::new(), clusters: Vec::new() };
+    /// let files = Settings::from_toml("name = 'radar'")?.check()?.files(&[empty]);
+    /// assert!(files.iter().any(|file| file.path == "tb/radar_tb.v"));
+    /// # Ok::<(), fpga_dbscan_hdl::ConfigError>(())
+    /// ```
     pub fn files(&self, frames: &[TestFrame]) -> Vec<File> {
         let name = self.name();
         let file = |path: String, text: String| File { path, text };

@@ -5,6 +5,22 @@
 //! - [`verilator`] compiles Verilog, and [`bench`](mod@bench) drives a core's ports and checks what comes out.
 //! - [`verify`] puts a core through directed and random frames.
 //! - [`model`] predicts cycles and resources without Verilator, and [`sizing`] chooses a core by them.
+//! - [`board`] simulates a board's whole top level, behind its serial pins.
+//!
+//! ```
+//! use fpga_dbscan_hdl::Metric;
+//! use fpga_dbscan_sim::fixed::{Extent, Scale};
+//! use fpga_dbscan_sim::{Frame, golden};
+//!
+//! let (points, metric) = ([0.0, 0.0, 0.3, 0.1, 5.0, 5.0], Metric::Euclidean);
+//! let scale = Scale::stepped(&Extent::of(2, points.chunks(2)), 0.5, 0.1, None)?;
+//! let coordinates = scale.round_all(&points).map_err(|point| format!("point {point} is out of range"))?;
+//! let frame = Frame { dims: 2, coordinates, threshold: scale.threshold(metric), min_pts: 2 };
+//! let labels = golden::labels(&frame, metric);
+//! assert_eq!(labels.cluster, [Some(0), Some(0), None]);
+//! assert_eq!(golden::table(&frame, &labels)[0].max, [3, 1]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub mod bench;
 pub mod board;

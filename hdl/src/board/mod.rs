@@ -16,6 +16,9 @@
 //! let design = board.design(&Settings::default())?;
 //! assert_eq!(design.config().clock_mhz(), 49.5);
 //! assert!(design.files().iter().any(|file| file.path == "pins.pcf"));
+//! let flow = design.flow(1).expect("iCE40 has open tools");
+//! let tools = [design.synthesis(), flow.place_and_route, flow.pack].map(|step| step.tool);
+//! assert_eq!(tools, ["yosys", "nextpnr-ice40", "icepack"]);
 //!
 //! let too_large = board.design(&Settings { max_points: Some(100_000), ..Settings::default() })?;
 //! assert!(board.check_memories(too_large.config()).is_err());

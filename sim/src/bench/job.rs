@@ -46,7 +46,7 @@ pub struct Traffic {
 
 impl Traffic {
     /// Whether no stream ever waits.
-    pub fn is_full_rate(&self) -> bool {
+    pub(crate) fn is_full_rate(&self) -> bool {
         Self { scramble: false, ..*self } == Self::default()
     }
 }

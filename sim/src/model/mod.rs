@@ -9,6 +9,7 @@
 //! let labels = golden::labels(&frame, config.metric());
 //! let cycles = model::cycles_by_pes(&config, &[1, 16], &frame, &labels);
 //! assert!(cycles[0] > 4 * cycles[1]);
+//! assert_eq!(cycles[1], model::cycles(&config, &frame, &labels));
 //! assert!(model::logic(&config, Family::Ecp5).luts > 1000);
 //! # Ok::<(), fpga_dbscan_hdl::ConfigError>(())
 //! ```

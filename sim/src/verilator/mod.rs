@@ -3,13 +3,16 @@
 //! ```
 //! use fpga_dbscan_sim::verilator::{Design, Verilator};
 //!
-//! let verilog = "module adder (input clk, input [7:0] a, output reg [7:0] sum);
-//!                  always @(posedge clk) sum <= a + 8'd1;
+//! let verilog = "module adder (input clk, input [7:0] a, output [7:0] next, output reg [7:0] sum);
+//!                  assign next = a + 8'd1;
+//!                  always @(posedge clk) sum <= next;
 //!                endmodule";
 //! let library = Verilator::find()?.build(&Design::new("adder", [("adder.v", verilog)]))?;
 //! let mut model = library.start(1);
 //! let (clk, a, sum) = (model.port("clk")?, model.port("a")?, model.port("sum")?);
 //! model.set(a, 41);
+//! model.eval()?;
+//! assert_eq!(model.get(model.port("next")?), 42);
 //! model.tick(clk)?;
 //! assert_eq!(model.get(sum), 42);
 //! # Ok::<(), fpga_dbscan_sim::verilator::Error>(())

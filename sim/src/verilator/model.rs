@@ -178,14 +178,14 @@ impl Model {
 
     /// Lowers `clock` and settles, so that outputs show what the next rising edge will sample.
     #[inline]
-    pub fn fall(&mut self, clock: Port) -> Result<(), Error> {
+    pub(crate) fn fall(&mut self, clock: Port) -> Result<(), Error> {
         self.set(clock, 0);
         self.eval()
     }
 
     /// Raises `clock` and settles.
     #[inline]
-    pub fn rise(&mut self, clock: Port) -> Result<(), Error> {
+    pub(crate) fn rise(&mut self, clock: Port) -> Result<(), Error> {
         self.set(clock, 1);
         self.eval()
     }
