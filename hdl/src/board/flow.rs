@@ -66,7 +66,7 @@ impl Design<'_> {
         format!("{}.{extension}", self.top())
     }
 
-    /// Runs Yosys, which writes [`Flow::CELLS`], and [`Flow::NETLIST`] if there is a flow to read it.
+    /// Runs Yosys, which writes [`Flow::CELLS`], and a netlist if there is a flow to read it.
     pub fn synthesis(&self) -> Step {
         logged("yosys", YOSYS_LOG, &format!("-s {SCRIPT}"))
     }
