@@ -36,6 +36,31 @@ def test_many_small_frames_share_the_sample_by_their_sizes(cli):
     assert [row["distance"] for row in report["curve"][:2]] == [1, 5]
 
 
+def percentiles(cli, rows, *options):
+    np.save(cli.folder / "a.npy", rows)
+    report = cli.json("suggest", "a.npy", "--frames", 1, "--min-pts", 2, *options)
+    return {row["percent"]: row["distance"] for row in report["curve"]}
+
+
+def test_every_place_in_a_frame_is_sampled(cli):
+    frame, place = np.divmod(np.arange(20_000 * 20), 20)
+    found = percentiles(cli, np.c_[frame, place**2])
+    assert found[25] in (7, 9) and found[50] in (17, 19) and found[75] in (27, 29)
+
+
+def test_frames_that_take_turns_are_all_sampled(cli):
+    frame, place = np.divmod(np.arange(40_000 * 2), 2)
+    found = percentiles(cli, np.c_[frame, place * (1 + frame % 2)])
+    assert (found[25], found[75]) == (1, 2)
+
+
+def test_a_frame_is_sampled_by_the_points_that_are_not_cropped(cli):
+    place = np.arange(100_000)
+    rows = np.r_[np.c_[0 * place, place], np.c_[0 * place + 1, 5 * place + 430_000]]
+    found = percentiles(cli, rows, "--crop", "2=..500000")
+    assert (found[75], found[95]) == (1, 5)
+
+
 @pytest.mark.parametrize(("text", "cause"), [("1,2\n", "lower --min-pts"), ("", "no frame"), ("1,2\n" * 9, "any eps")])
 def test_points_that_have_no_curve(cli, text, cause):
     (cli.folder / "a.csv").write_text(text)

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use fpga_dbscan_host::{Metric, k_distance, with_points};
-use rayon::prelude::*;
+use fpga_dbscan_host::{Metric, k_distance};
 
 use crate::Verdict;
-use crate::input::{self, Frame, Input};
+use crate::input::{self, Input};
 use crate::output::Files;
 use crate::plot::{self, Axis, Chart, Curves, Mark, Series};
 use crate::report::{Cell, Report, counted, significant};
@@ -76,21 +75,13 @@ impl Args {
     }
 }
 
-/// The sorted k-distances of a sample that is spread over the frames by their sizes.
+/// The sorted k-distances of a sample of all frames' points.
 fn curve(input: &Input, metric: Metric, rank: usize) -> Vec<f64> {
     // With many axes a search reads nearly every point, so there are fewer searches.
     let values_read = if input.dims() > 6 { input.points() * input.dims() } else { 50 * rank };
     let samples = (2_000_000_000 / values_read.max(1)).clamp(500, 20_000);
-    // Rounding the running total gives small frames their due, and no more.
-    let due = |points: usize| samples * points / input.points().max(1);
-    let shares = input.frames.iter().scan(0, |before, frame| {
-        let start = std::mem::replace(before, *before + frame.cloud.len());
-        Some((frame, due(*before) - due(start)))
-    });
-    let of_frame = |(frame, share): (&Frame, usize)| {
-        with_points!(&frame.cloud, |points| k_distance::distances(points, metric, rank, share))
-    };
-    let mut curve: Vec<f64> = shares.collect::<Vec<_>>().into_par_iter().flat_map_iter(of_frame).collect();
+    let frames: Vec<_> = input.frames.iter().map(|frame| &frame.cloud).collect();
+    let mut curve = k_distance::distances_in_frames(&frames, metric, rank, samples);
     curve.sort_unstable_by(f64::total_cmp);
     curve
 }

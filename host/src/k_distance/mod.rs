@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::metric::restore;
 use crate::simd::Vectors;
-use crate::{Metric, Points, Real};
+use crate::{Cloud, Metric, Points, Real, with_points};
 use nearest::PACKET;
 use search::Search;
 use tree::Node;
@@ -32,29 +32,68 @@ const KNEE_WITHIN: f64 = 0.995;
 /// # Ok::<(), fpga_dbscan_host::ShapeError>(())
 /// ```
 pub fn distances<T: Real>(points: Points<'_, T>, metric: Metric, min_pts: usize, samples: usize) -> Vec<f64> {
-    distances_on(Vectors::default(), points, metric, min_pts, samples)
+    let rows = candidates(points, min_pts);
+    let places = sample(rows.len(), samples);
+    measure(Vectors::default(), points, rows, &places, metric, min_pts)
 }
 
-fn distances_on<T: Real>(
-    vectors: Vectors,
-    points: Points<'_, T>,
-    metric: Metric,
-    rank: usize,
-    samples: usize,
-) -> Vec<f64> {
+/// As [`distances`], for one sample of the points of all frames. A point's neighbours are those of its own frame.
+///
+/// ```
+/// use fpga_dbscan_host::{Cloud, Metric, k_distance};
+///
+/// let [a, b] = [vec![0.0, 3.0], vec![1.0]].map(|values| Cloud::F64 { values, dims: 1 });
+/// assert_eq!(k_distance::distances_in_frames(&[&a, &b], Metric::Manhattan, 2, 100), [3.0, 3.0]);
+/// ```
+pub fn distances_in_frames(frames: &[&Cloud], metric: Metric, min_pts: usize, samples: usize) -> Vec<f64> {
+    let rows: Vec<_> =
+        frames.par_iter().map(|frame| with_points!(frame, |points| candidates(points, min_pts))).collect();
+    // A draw for each frame would pick the same places in all, and frames are often sorted by range.
+    let places = sample(rows.iter().map(Vec::len).sum(), samples);
+    let starts: Vec<usize> =
+        rows.iter().scan(0, |total, rows| Some(std::mem::replace(total, *total + rows.len()))).collect();
+    let of_frame = |((frame, rows), start): ((&&Cloud, Vec<u32>), usize)| {
+        let [from, to] = [start, start + rows.len()].map(|bound| places.partition_point(|&place| place < bound));
+        let own: Vec<usize> = places[from..to].iter().map(|place| place - start).collect();
+        with_points!(frame, |points| measure(Vectors::default(), points, rows, &own, metric, min_pts))
+    };
+    frames.par_iter().zip(rows).zip(starts).flat_map_iter(of_frame).collect()
+}
+
+/// The rows that have a distance.
+fn candidates<T: Real>(points: Points<'_, T>, rank: usize) -> Vec<u32> {
     let mut rows: Vec<u32> = (0..points.len() as u32).collect();
     let is_finite = |values: &[T]| values.iter().fold(true, |all, &value| all & value.into().is_finite());
     if !is_finite(points.values()) {
         rows.retain(|&row| is_finite(points.row(row as usize)));
     }
-    if rank == 0 || samples == 0 || rows.len() < rank {
+    if (1..=rows.len()).contains(&rank) { rows } else { Vec::new() }
+}
+
+/// Up to `samples` places below `count`, in rising order.
+fn sample(count: usize, samples: usize) -> Vec<usize> {
+    if samples >= count {
+        return (0..count).collect();
+    }
+    let mut places = rand::seq::index::sample(&mut StdRng::seed_from_u64(0), count, samples).into_vec();
+    places.sort_unstable();
+    places
+}
+
+/// The distances of the rows at some places of `rows`.
+fn measure<T: Real>(
+    vectors: Vectors,
+    points: Points<'_, T>,
+    mut rows: Vec<u32>,
+    places: &[usize],
+    metric: Metric,
+    rank: usize,
+) -> Vec<f64> {
+    if places.is_empty() {
         return Vec::new();
     }
-    let mut chosen = vec![samples >= rows.len(); points.len()];
-    if samples < rows.len() {
-        let sample = rand::seq::index::sample(&mut StdRng::seed_from_u64(0), rows.len(), samples);
-        sample.into_iter().for_each(|at| chosen[rows[at] as usize] = true);
-    }
+    let mut chosen = vec![false; points.len()];
+    places.iter().for_each(|&place| chosen[rows[place] as usize] = true);
     let tree = Node::build(points, &mut rows);
     // In the order of the leaves, the queries of a packet need much the same nodes.
     let mut queries = Vec::new();
@@ -117,7 +156,8 @@ mod tests {
                 for rank in [1, 7, 130, count] {
                     let expected = sorted(all.iter().map(|distances| distances[rank - 1]).collect());
                     for vectors in Vectors::available() {
-                        assert_eq!(sorted(distances_on(vectors, points, metric, rank, count)), expected);
+                        let (rows, places) = (candidates(points, rank), sample(count, count));
+                        assert_eq!(sorted(measure(vectors, points, rows, &places, metric, rank)), expected);
                     }
                     let some = distances(points, metric, rank, 21);
                     assert!(some.len() == 21 && some.iter().all(|distance| expected.contains(distance)));
