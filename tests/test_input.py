@@ -107,6 +107,52 @@ def test_hdf5_of_any_filter_layout_and_link(cli, libver):
     assert "--dataset" in refusal(cli, "a.h5")
 
 
+def test_hdf5_virtual_data_set_without_a_limit(cli):
+    for number in range(2):
+        with h5py.File(cli.folder / f"part{number}.h5", "w") as file:
+            file["plain"] = POINTS[20 * number :][:20]
+    space = h5py.h5s.create_simple((0, 3), (h5py.h5s.UNLIMITED, 3))
+    space.select_hyperslab((0, 0), (h5py.h5s.UNLIMITED, 1), (20, 1), (20, 3))
+    settings = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    settings.set_virtual(space, b"part%b.h5", b"plain", h5py.h5s.create_simple((20, 3)))
+    with h5py.File(cli.folder / "a.h5", "w") as file:
+        h5py.h5d.create(file.id, b"DATA", h5py.h5t.NATIVE_DOUBLE, space, dcpl=settings)
+    np.testing.assert_array_equal(points_read(cli, "a.h5"), POINTS)
+
+
+def test_hdf5_points_that_are_missing_do_not_become_zeros(cli):
+    (cli.folder / "sub").mkdir()
+    with h5py.File(cli.folder / "sub/b%.h5", "w") as file:
+        file["plain"] = POINTS
+    with h5py.File(cli.folder / "sub/a.h5", "w") as file:
+        file["own"] = POINTS
+        for name, source, rows, fill in [
+            ("beside", ("b%%.h5", "plain"), 40, 0),
+            ("moved", (cli.folder / "gone/b%%.h5", "plain"), 40, 0),
+            ("here", (".", "own"), 40, 0),
+            ("no file", ("gone.h5", "plain"), 40, 0),
+            ("no source", (".", "gone"), 40, 0),
+            ("part", (".", "own"), 30, 0),
+            ("nan", (".", "own"), 30, np.nan),
+        ]:
+            layout = h5py.VirtualLayout(POINTS.shape, "f8")
+            for part in [slice(0, rows, 2), slice(1, rows, 2)]:
+                layout[part] = h5py.VirtualSource(*source, POINTS.shape)[part]
+            file.create_virtual_dataset(name, layout, fill)
+        raw = [(cli.folder / "1.raw", 8, 96), (cli.folder / "2.raw", 0, h5py.h5f.UNLIMITED)]
+        file.create_dataset("raw", data=POINTS, dtype="f8", external=raw)
+    (cli.folder / "link.h5").symlink_to("sub/a.h5")
+    for path in ["sub/a.h5", "link.h5"]:
+        for name in ["beside", "moved", "here", "raw"]:
+            np.testing.assert_array_equal(points_read(cli, path, "--dataset", name), POINTS, err_msg=name)
+    assert np.isnan(points_read(cli, "link.h5", "--dataset", "nan")[30:]).all()
+    assert '"plain" in "gone.h5" cannot be opened' in refusal(cli, "link.h5", "--dataset", "no file")
+    assert '"gone" in "." cannot be opened' in refusal(cli, "link.h5", "--dataset", "no source")
+    assert "ever written" in refusal(cli, "link.h5", "--dataset", "part")
+    (cli.folder / "2.raw").write_bytes((cli.folder / "2.raw").read_bytes()[:-1])
+    assert "is cut off" in refusal(cli, "link.h5", "--dataset", "raw")
+
+
 def test_hdf5_data_sets_are_chosen_or_refused(cli):
     with h5py.File(cli.folder / "a.h5", "w") as file:
         file["a"], file["b"], file["words"] = POINTS, POINTS + 1, [b"x"]
@@ -316,3 +362,10 @@ def test_public_files(cli, public_data, pattern):
     for path in paths:
         expected = ORACLES[pattern](path)[:, :3]
         np.testing.assert_array_equal(points_read(cli, path)[:, : expected.shape[1]], expected, err_msg=path.name)
+
+
+@pytest.mark.parametrize("columns", ["x kind y", "x y kind", "kind x y"])
+def test_decimal_commas_beside_words_between_spaces(cli, columns):
+    table = pd.DataFrame({"x": POINTS[:, 0], "y": POINTS[:, 1], "kind": "car"})
+    table[columns.split()].to_csv(cli.folder / "a.txt", sep=" ", decimal=",", index=False)
+    np.testing.assert_array_equal(points_read(cli, "a.txt")[:, :2], POINTS[:, :2])

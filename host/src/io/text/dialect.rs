@@ -2,7 +2,7 @@
 
 use super::layout::Layout;
 use super::number::{self, Look};
-use super::sample::{Row, Sample};
+use super::sample::Sample;
 use super::split::{self, Separator, Splitter};
 use crate::io::Decimal;
 use crate::io::columns::Choice;
@@ -29,10 +29,20 @@ pub fn sample(text: &str, decimal: Option<Decimal>) -> Sample {
         return if stray_comma { Sample::take(text, 0, Separator::Byte(b',')) } else { spaces };
     };
 
-    let all_numbers = spaces.typical().all(|row| !row.looks.contains(&Look::Text));
-    let is_header = |row: &Row| !row.has_numbers() && row.fields.len() == marked.width;
+    let words = || {
+        let fields = spaces.typical().flat_map(|row| row.fields.iter().zip(&row.looks));
+        fields.filter(|(_, look)| **look == Look::Text).map(|(field, _)| field)
+    };
+    let has_header =
+        |sample: &Sample| sample.rows.iter().any(|row| !row.has_numbers() && row.fields.len() == sample.width);
+    // `1,5 car 2,5` is two numbers and a word if a header names three columns.
+    let words_are_columns = spaces.width > 2
+        && marked.separator == Separator::Byte(b',')
+        && has_header(&spaces)
+        && words().all(|word| !word.contains(','));
+    let spaces_fit = spaces.width > 1 && (words().next().is_none() || words_are_columns);
     let spaces_are_better = digits_in_numbers(&spaces) > digits_in_numbers(&marked)
-        && (marked.width == 0 || (spaces.width > 1 && all_numbers && !marked.rows.iter().any(is_header)));
+        && (marked.width == 0 || (spaces_fit && !has_header(&marked)));
     if spaces_are_better { spaces } else { marked }
 }
 

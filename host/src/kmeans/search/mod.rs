@@ -1,7 +1,7 @@
 //! Expectation steps that give each point its nearest centre.
 //!
-//! All of them agree with [`Job::nearest`]. The fast ones measure in `f32` or in 16 bits with a bound on the error, and ask it about
-//! the few points that the bound leaves in doubt.
+//! All of them agree with [`Job::nearest`]. The fast ones measure in `f32` or in 16 bits with a bound on the error, and
+//! ask it about the few points that the bound leaves in doubt.
 
 mod bounds;
 mod kd_tree;

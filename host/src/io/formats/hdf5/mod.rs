@@ -1,9 +1,10 @@
 //! A 1-D or 2-D data set of an HDF5 file, as HPDBSCAN keeps its points.
 
+mod gaps;
+
 use std::io::Write;
 use std::ops::Range;
 
-use hdf5_metno::dataset::Layout;
 use hdf5_metno::types::{FloatSize, IntSize, TypeDescriptor};
 use hdf5_metno::{Dataset, File, Group, H5Type};
 
@@ -42,16 +43,8 @@ fn read_file(file: &File, options: &ReadOptions) -> Result<Table> {
         [rows, columns] => (rows, limits::columns(columns as u64)?),
         ref shape => return Err(unusable(format!("has the shape {shape:?}, and points need a row each"))),
     };
-    let written = match (dataset.layout(), dataset.chunk()) {
-        (Layout::Contiguous, _) => rows == 0 || columns == 0 || dataset.storage_size() > 0,
-        (_, Some(chunk)) => {
-            let along = dataset.shape().into_iter().zip(chunk).map(|(size, chunk)| size.div_ceil(chunk.max(1)));
-            dataset.num_chunks().is_none_or(|chunks| chunks >= along.fold(1, usize::saturating_mul))
-        }
-        _ => true,
-    };
-    if !written {
-        return Err(unusable(format!("claims {rows} points, but not all of them were ever written")));
+    if let Some(cause) = gaps::cause(&dataset)? {
+        return Err(unusable(format!("claims {rows} points, but {cause}")));
     }
     let rows = options.slab.of(limits::points(rows as u64)?);
     match dataset.dtype()?.to_descriptor()? {
