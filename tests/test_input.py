@@ -369,3 +369,10 @@ def test_decimal_commas_beside_words_between_spaces(cli, columns):
     table = pd.DataFrame({"x": POINTS[:, 0], "y": POINTS[:, 1], "kind": "car"})
     table[columns.split()].to_csv(cli.folder / "a.txt", sep=" ", decimal=",", index=False)
     np.testing.assert_array_equal(points_read(cli, "a.txt")[:, :2], POINTS[:, :2])
+
+
+def test_commas_beside_words_with_no_header_are_not_guessed(cli):
+    (cli.folder / "a.txt").write_text("1,5 car 2,5\n1,75 bus 3,25\n")
+    assert "--decimal comma or --decimal point" in refusal(cli, "a.txt")
+    np.testing.assert_array_equal(points_read(cli, "a.txt", "--decimal", "comma")[:, :2], [[1.5, 2.5], [1.75, 3.25]])
+    np.testing.assert_array_equal(points_read(cli, "a.txt", "--decimal", "point")[:, :2], [[1, 5], [1, 25]])

@@ -6,13 +6,13 @@ use super::sample::Sample;
 use super::split::{self, Separator, Splitter};
 use crate::io::Decimal;
 use crate::io::columns::Choice;
-use crate::io::error::{Result, quoted};
+use crate::io::error::{Fault, Result, quoted};
 
 /// Samples the table with the separator that makes the most sense of it.
-pub fn sample(text: &str, decimal: Option<Decimal>) -> Sample {
+pub fn sample(text: &str, decimal: Option<Decimal>) -> Result<Sample> {
     // Excel's way to name the separator.
     if let [b's', b'e', b'p', b'=', byte @ ..0x80, b'\r' | b'\n', ..] = text.as_bytes() {
-        return Sample::take(text, 5, Separator::Byte(*byte));
+        return Ok(Sample::take(text, 5, Separator::Byte(*byte)));
     }
     let spaces = Sample::take(text, 0, Separator::Spaces);
     let seen = &text.as_bytes()
@@ -26,7 +26,7 @@ pub fn sample(text: &str, decimal: Option<Decimal>) -> Sample {
     let Some(marked) = samples.filter(splits).max_by_key(digits_in_numbers) else {
         // In a table of one column, `2,5` is likelier a row of two than a decimal comma.
         let stray_comma = spaces.width == 1 && commas_separate && text.contains(',');
-        return if stray_comma { Sample::take(text, 0, Separator::Byte(b',')) } else { spaces };
+        return Ok(if stray_comma { Sample::take(text, 0, Separator::Byte(b',')) } else { spaces });
     };
 
     let words = || {
@@ -35,15 +35,24 @@ pub fn sample(text: &str, decimal: Option<Decimal>) -> Sample {
     };
     let has_header =
         |sample: &Sample| sample.rows.iter().any(|row| !row.has_numbers() && row.fields.len() == sample.width);
-    // `1,5 car 2,5` is two numbers and a word if a header names three columns.
-    let words_are_columns = spaces.width > 2
-        && marked.separator == Separator::Byte(b',')
-        && has_header(&spaces)
-        && words().all(|word| !word.contains(','));
-    let spaces_fit = spaces.width > 1 && (words().next().is_none() || words_are_columns);
-    let spaces_are_better = digits_in_numbers(&spaces) > digits_in_numbers(&marked)
-        && (marked.width == 0 || (spaces_fit && !has_header(&marked)));
-    if spaces_are_better { spaces } else { marked }
+    let spaces_find_more = digits_in_numbers(&spaces) > digits_in_numbers(&marked);
+    if !spaces_find_more || (marked.width > 0 && (spaces.width < 2 || has_header(&marked))) {
+        return Ok(marked);
+    }
+    if marked.width == 0 || words().next().is_none() {
+        return Ok(spaces);
+    }
+    // `1,5 car 2,5` is two numbers and a word, or two numbers around `5 car 2`.
+    let reads_both_ways =
+        spaces.width > 2 && marked.separator == Separator::Byte(b',') && words().all(|word| !word.contains(','));
+    if reads_both_ways && has_header(&spaces) {
+        Ok(spaces)
+    } else if reads_both_ways && decimal.is_none() {
+        let cause = "its commas could be decimal marks or part the columns; say --decimal comma or --decimal point";
+        Err(Fault::Options(cause.into()))
+    } else {
+        Ok(marked)
+    }
 }
 
 /// A wrong separator leaves digits in fields that are not numbers, and rows of differing widths.

@@ -26,7 +26,7 @@ pub struct Layout {
 impl Layout {
     /// The layout of a table, or `None` if the text has no rows.
     pub fn find(text: &str, decimal: Option<Decimal>) -> Result<Option<Self>> {
-        let sample = dialect::sample(text, decimal);
+        let sample = dialect::sample(text, decimal)?;
         if sample.width == 0 {
             return Self::without_numbers(text, sample);
         }
