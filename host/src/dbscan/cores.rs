@@ -58,7 +58,8 @@ pub fn amend(tree: &Tree, roles: &mut [Roles], points: usize, complete: impl FnO
 pub fn effort(index: Index<'_>, leaf: usize, min_pts: usize) -> usize {
     let mut counter = Counter::new(index, leaf, min_pts);
     index.search(leaf, &mut counter);
-    counter.effort
+    // The fringe searches again for its labels, and lies where clusters take longest to join.
+    counter.effort + 2 * counter.effort * counter.fringe().count_ones() as usize / WIDTH
 }
 
 fn in_leaf(index: Index<'_>, number: usize, min_pts: usize) -> (Lanes, Lanes) {
@@ -68,8 +69,7 @@ fn in_leaf(index: Index<'_>, number: usize, min_pts: usize) -> (Lanes, Lanes) {
     }
     let mut counter = Counter::new(index, number, min_pts);
     index.search(number, &mut counter);
-    let alone = counter.min_pts - i64::from(leaf.copies());
-    (leaf.lanes() & !counter.seeking, lanes::filter(counter.seeking, |lane| counter.lacking[lane] < alone))
+    (leaf.lanes() & !counter.seeking, counter.fringe())
 }
 
 struct Counter<'a> {
@@ -97,6 +97,12 @@ impl<'a> Counter<'a> {
             Density::StartsCell | Density::ContinuesCell => counter.seeking = 0,
         }
         counter
+    }
+
+    /// The points that have some neighbours, but too few.
+    fn fringe(&self) -> Lanes {
+        let alone = self.min_pts - i64::from(self.index.tree.leaves[self.leaf].copies());
+        lanes::filter(self.seeking, |lane| self.lacking[lane] < alone)
     }
 }
 
