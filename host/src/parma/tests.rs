@@ -17,6 +17,7 @@ pub fn metric_of(case: usize) -> Metric {
 pub fn distance(metric: Metric, a: &[f64], b: &[f64]) -> f64 {
     let gaps = a.iter().zip(b).map(|(a, b)| (a - b).abs());
     match metric.order() {
+        Order::Finite(2) => gaps.map(|gap| gap * gap).sum::<f64>().sqrt(),
         Order::Finite(power) => gaps.map(|gap| gap.powi(power as i32)).sum::<f64>().powf(f64::from(power).recip()),
         Order::Infinite => gaps.fold(0.0, f64::max),
     }
@@ -268,8 +269,7 @@ fn queries_agree_with_the_points_to_within_a_patch() {
             }
             let found: Vec<f64> = (0..truths.len() as u32).map(|object| map.distance(object, query).unwrap()).collect();
             for (found, truth) in found.iter().zip(truths) {
-                // The root that gives the truth may be rounded down.
-                assert!((truth - DEFAULT_PATCH..=truth.next_up()).contains(found), "case {case}: {found} for {truth}");
+                assert!((truth - DEFAULT_PATCH..=truth).contains(found), "case {case}: {found} for {truth}");
             }
             let nearest = map.nearest(query).unwrap();
             assert_eq!(nearest.distance, found.iter().copied().fold(f64::INFINITY, f64::min));
