@@ -22,6 +22,12 @@ impl Real for f64 {
     }
 }
 
+/// Whether all values are finite. It has no early exit, so that it vectorises.
+#[inline]
+pub(crate) fn is_finite<T: Real>(values: &[T]) -> bool {
+    values.iter().fold(true, |all, &value| all & value.into().is_finite())
+}
+
 /// Coordinates that do not make whole points.
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 #[error("{values} values do not make whole points of {dims} coordinates")]

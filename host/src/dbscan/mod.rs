@@ -17,7 +17,7 @@ mod precision;
 mod search;
 mod sizes;
 mod sort;
-pub(crate) mod source;
+mod source;
 #[cfg(test)]
 mod tests;
 mod tree;

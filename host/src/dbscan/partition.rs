@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::Dbscan;
 use super::engine::is_small;
 use super::forest::as_atomic;
-use super::source::is_finite;
 use crate::metric::diagonal;
+use crate::points::is_finite;
 use crate::source::{Source, with_source};
 use crate::{Points, Real};
 

@@ -7,12 +7,6 @@ use crate::simd::Vectors;
 use crate::source::{Source, with_source};
 use crate::{Metric, Real, with_simd};
 
-/// Whether a point has only finite coordinates.
-#[inline]
-pub fn is_finite<T: Real>(row: &[T]) -> bool {
-    row.iter().all(|&value| value.into().is_finite())
-}
-
 impl Source<'_> {
     /// The reduced distance between two points, rounded step by step as scikit-learn's k-d tree rounds it.
     pub fn reduced_distance(self, metric: Metric, a: u32, b: u32) -> f64 {

@@ -9,6 +9,7 @@ use rand::rngs::StdRng;
 use rayon::prelude::*;
 
 use crate::metric::restore;
+use crate::points::is_finite;
 use crate::simd::Vectors;
 use crate::{Cloud, Metric, Points, Real, with_points};
 use nearest::PACKET;
@@ -63,7 +64,6 @@ pub fn distances_in_frames(frames: &[&Cloud], metric: Metric, min_pts: usize, sa
 /// The rows that have a distance.
 fn candidates<T: Real>(points: Points<'_, T>, rank: usize) -> Vec<u32> {
     let mut rows: Vec<u32> = (0..points.len() as u32).collect();
-    let is_finite = |values: &[T]| values.iter().fold(true, |all, &value| all & value.into().is_finite());
     if !is_finite(points.values()) {
         rows.retain(|&row| is_finite(points.row(row as usize)));
     }

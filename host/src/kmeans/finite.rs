@@ -2,8 +2,9 @@
 
 use super::error::{Error, MAX_COORDINATE, MAX_POINTS};
 use crate::Cloud;
+use crate::points::is_finite;
 use crate::simd::Vectors;
-use crate::source::Source;
+use crate::source::{Source, with_source};
 
 /// The points of an input whose coordinates are all finite.
 pub struct Finite<'a> {
@@ -21,8 +22,8 @@ impl<'a> Finite<'a> {
         }
         let mut finite = Self { all, subset: None, magnitude: all.magnitude(vectors) };
         if !finite.magnitude.is_finite() {
-            let is_finite = |&point: &u32| (0..all.dims()).all(|axis| all.at(point as usize, axis).is_finite());
-            let kept: Vec<u32> = (0..all.len() as u32).filter(is_finite).collect();
+            let keeps = |&point: &u32| with_source!(all, |points| is_finite(points.row(point as usize)));
+            let kept: Vec<u32> = (0..all.len() as u32).filter(keeps).collect();
             let copy = all.select(&kept);
             finite.magnitude = Source::from(&copy).magnitude(vectors);
             finite.subset = Some((kept, copy));

@@ -2,7 +2,7 @@
 
 use super::regions::{Region, Wall};
 use super::splits::scattered;
-use crate::dbscan::source::is_finite;
+use crate::points::is_finite;
 use crate::{Points, Real};
 
 /// A cut may copy this share of a region's points into both sides, and no more.

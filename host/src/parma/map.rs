@@ -6,7 +6,7 @@ use super::Parma;
 use super::local::Local;
 use super::outlines::{Member, Outline, Outlines, Style};
 use super::trees::Trees;
-use crate::dbscan::source::is_finite;
+use crate::points::is_finite;
 use crate::source::Source;
 use crate::{Clustering, Label, Metric};
 

@@ -8,7 +8,7 @@
 use rayon::prelude::*;
 
 use super::cuts::{Plan, plan, sample};
-use crate::dbscan::source::is_finite;
+use crate::points::is_finite;
 use crate::{Points, Real};
 
 /// Half the width of a seam, in eps, with room for rounding.

@@ -9,8 +9,8 @@ use super::cost::Sample;
 use crate::Real;
 use crate::dbscan::Dbscan;
 use crate::dbscan::partition::{Cut, Grid, widest_axis};
-use crate::dbscan::source::is_finite;
 use crate::metric::reduce;
+use crate::points::is_finite;
 use crate::source::{Source, with_source};
 
 pub struct Regions<'a> {
