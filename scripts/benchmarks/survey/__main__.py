@@ -30,9 +30,7 @@ def print_ranking(timings: list[Timing], every_row: bool) -> None:
         for entry, rows in entries.items():
             for row in rows if every_row else rows[:1]:
                 own = [row.case, milliseconds(row.seconds), row.against.name, figure(row)]
-                print_row(
-                    [entry if "`" in entry else f"`{entry}`", *own, figure(rows[(len(rows) - 1) // 2]), len(rows)]
-                )
+                print_row([entry, *own, figure(rows[(len(rows) - 1) // 2]), len(rows)])
         print()
 
 

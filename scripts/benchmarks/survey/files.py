@@ -1,7 +1,6 @@
 """Reading, writing, frames, `suggest`, scores and summaries, beside the Python libraries for each."""
 
 import gzip
-import os
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -22,7 +21,7 @@ from .. import common
 from ..common import THREADS, Array
 from ..reading import csv_readers
 from .clouds import TENFOLD, TINY, USUAL, Cloud
-from .timing import Floor, Rival, Timing, command_seconds, library_seconds
+from .timing import Floor, Timing, command_seconds, fastest_call, library_seconds
 
 BASE = Cloud(USUAL, 3)
 SIZES = [replace(BASE, count=count) for count in (TINY, USUAL, TENFOLD)]
@@ -32,9 +31,7 @@ DENSITY = ("--eps", 0.5, "--min-pts", 10)
 Calls = Mapping[str, Callable[[], object]]
 
 
-def fastest(rivals: Calls) -> Rival:
-    timed = (Rival(name, common.time_call(call, runs=10, budget=0.15)[0]) for name, call in rivals.items())
-    return min(timed, key=lambda rival: rival.seconds)
+fastest = partial(fastest_call, runs=10, budget=0.15)
 
 
 def call(entry: str, case: object, rivals: Calls, *args: object) -> Timing:
@@ -245,7 +242,6 @@ def frames(folder: Path, seed: int) -> Iterator[Timing]:
 
 
 def timings(seed: int) -> Iterator[Timing]:
-    os.environ["RAYON_NUM_THREADS"] = str(THREADS)
     for part in reading, labels, k_distances, commands, frames:
         with tempfile.TemporaryDirectory() as folder:
             yield from part(Path(folder), seed)

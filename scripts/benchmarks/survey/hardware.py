@@ -75,13 +75,13 @@ def library(seed: int) -> Iterator[Timing]:
             density = ["--eps", eps, "--min-pts", MIN_PTS, "--metric", case.metric]
             engine = Floor("cpu dbscan", common.time_ours("cpu", "dbscan", path, *density, budget=0.3)[0])
             golden = Floor("golden::labels", library_seconds("time_sim", "golden", *options))
-            yield Timing("golden::labels", str(case), golden.seconds, engine)
+            yield Timing("`golden::labels`", str(case), golden.seconds, engine)
             calls = [("sweep", "model::cycles, sweep", golden), ("paper", "model::cycles, paper", golden)]
             if case in (SMALL, Case(BASE)):
                 cast = Floor("NumPy's scale and cast", common.time_call(scaling(points))[0])
                 calls += [("fixed", "fixed::Scale", cast), ("sizing", "sizing::candidates", golden)]
             for call, entry, floor in calls:
-                yield Timing(entry, str(case), library_seconds("time_sim", call, *options), floor)
+                yield Timing(f"`{entry}`", str(case), library_seconds("time_sim", call, *options), floor)
 
 
 def scaling(points: Array) -> Callable[[], Array]:
@@ -95,7 +95,7 @@ def explore(seed: int) -> Iterator[Timing]:
             seconds, report = common.time_call(lambda: common.run("explore", *points), budget=0.5)
             engine = common.time_ours("cpu", "dbscan", *points, budget=0.3)[0] * len(report["candidates"])
             floor = Floor("start-up, and cpu dbscan for each core", command_seconds("--version") + engine)
-            yield Timing("explore", str(case), seconds, floor)
+            yield Timing("`explore`", str(case), seconds, floor)
 
 
 def first_simulations(seed: int, folder: Path) -> Iterator[Timing]:
@@ -114,7 +114,7 @@ def first_simulations(seed: int, folder: Path) -> Iterator[Timing]:
                 "verilator --cc --build",
                 tool_seconds(folder / f"{arch}{pes}", "verilator", *f"{flags} {runtime}".split()),
             )
-            yield Timing("sim", f"{arch}, {pes} PEs, {state}", command_seconds("sim", *points, *core, runs=1), floor)
+            yield Timing("`sim`", f"{arch}, {pes} PEs, {state}", command_seconds("sim", *points, *core, runs=1), floor)
         yield cached("sweep, 710 PEs, cached", *points, *core)
 
 
@@ -123,7 +123,7 @@ def cached(case: str, *args: object) -> Timing:
     common.run("sim", *args)
     seconds, report = common.time_call(lambda: common.run("sim", *args), budget=0.5)
     floor = command_seconds("--version") + report["simulation_seconds"]
-    return Timing("sim", case, seconds, Floor("start-up and the Verilated model", floor))
+    return Timing("`sim`", case, seconds, Floor("start-up and the Verilated model", floor))
 
 
 def simulations(seed: int) -> Iterator[Timing]:
@@ -132,7 +132,7 @@ def simulations(seed: int) -> Iterator[Timing]:
             timing = cached(str(case), *points)
             yield timing
             if case == Case(BASE):
-                yield Timing("compare", str(case), command_seconds("compare", *points), Floor("sim", timing.seconds))
+                yield Timing("`compare`", str(case), command_seconds("compare", *points), Floor("sim", timing.seconds))
     values, eps = Case(Cloud(30_000, 3)).load(seed)
     with common.saved(np.c_[np.arange(len(values)) // 30, values]) as path:
         yield cached("1,000 frames of 30 x 3", path, "--frames", 1, "--eps", 10 * eps, "--min-pts", 3)
@@ -141,12 +141,12 @@ def simulations(seed: int) -> Iterator[Timing]:
 def generation(folder: Path) -> Iterator[Timing]:
     start = Floor("start-up", command_seconds("--version"))
     for core in ["--pes", 16], ["--pes", 1024, "--dims", 32, "--max-points", 2**20]:
-        yield Timing("generate", " ".join(map(str, core)), command_seconds("generate", *core, "-o", folder), start)
+        yield Timing("`generate`", " ".join(map(str, core)), command_seconds("generate", *core, "-o", folder), start)
 
     common.run("generate", "-o", folder)
     common.run("verify", "--frames", 0)
     lint = Floor("verilator --lint-only", tool_seconds(folder, "verilator", "--lint-only", "-Wall", "-f", "dbscan.f"))
-    yield Timing("verify", "the default core, cached", command_seconds("verify"), lint)
+    yield Timing("`verify`", "the default core, cached", command_seconds("verify"), lint)
 
 
 def board(seed: int, folder: Path) -> Iterator[Timing]:
@@ -162,12 +162,12 @@ def board(seed: int, folder: Path) -> Iterator[Timing]:
     # Each byte is ten bits on a wire, during which the whole core is simulated.
     cycles = report["cycles"] + 10 * report["serial_bytes"] / served["baud"] * served["clock_mhz"] * 1e6
     floor = Floor("the bare core for as many cycles", cycles * bare["simulation_seconds"] / bare["cycles"])
-    yield Timing("run", f"{SMALL}, a simulated iCEBreaker", seconds, floor)
+    yield Timing("`run`", f"{SMALL}, a simulated iCEBreaker", seconds, floor)
 
     build = ["build", "--board", "icebreaker", "--synth-only", "--pes", 1, "--max-points", 64, "-o", folder]
     seconds, report = common.time_call(lambda: common.run(*build), runs=1)
     yosys = Floor("Yosys", tool_seconds(folder, report["tools"][0], "-q", "-s", "synth.ys"))
-    yield Timing("build --synth-only", "iCEBreaker, 1 PE", seconds, yosys)
+    yield Timing("`build --synth-only`", "iCEBreaker, 1 PE", seconds, yosys)
 
 
 def timings(seed: int) -> Iterator[Timing]:

@@ -11,7 +11,7 @@ import faiss
 from ..common import Array, saved, time_call
 from ..kmeans import SCIKITS, first_centres, rival_iterations
 from .clouds import TENFOLD, TINY, USUAL, Cloud
-from .timing import Floor, Rival, Timing, command_seconds, library_seconds
+from .timing import Floor, Rival, Timing, command_seconds, fastest_call, library_seconds
 
 ITERATIONS = 10
 # Seconds within which a rival's call is repeated.
@@ -54,14 +54,13 @@ def prepared(cloud: Cloud, k: int, seed: int) -> Iterator[Case]:
         yield Case(f"{cloud}, k = {k}", points, centres, path, centres_path)
 
 
-def fastest(seconds: dict[str, float]) -> Rival:
-    return Rival(*min(seconds.items(), key=lambda rival: rival[1]))
+fastest = partial(fastest_call, runs=5, budget=BUDGET)
 
 
 def rival_fits(case: Case, iterations: int) -> Rival:
     """faiss has no k-means++ by default."""
     fits = {name: module.KMeans(len(case.centres), max_iter=iterations).fit for name, module in SCIKITS.items()}
-    return fastest({name: time_call(partial(fit, case.points), budget=BUDGET)[0] for name, fit in fits.items()})
+    return fastest({name: partial(fit, case.points) for name, fit in fits.items()})
 
 
 def rival_predictions(case: Case) -> Rival:
@@ -71,14 +70,14 @@ def rival_predictions(case: Case) -> Rival:
     for name, module in SCIKITS.items():
         model = module.KMeans(len(case.centres), init=case.centres, max_iter=1).fit(case.points)
         calls[name] = partial(model.predict, case.points)
-    return fastest({name: time_call(call, budget=BUDGET)[0] for name, call in calls.items()})
+    return fastest(calls)
 
 
 def lloyd(case: Case) -> Iterator[Timing]:
     """Ours run first, before any rival's idle threads spin."""
     iterate, seeded, predict = case.ours("iterate"), case.ours("fit", iterations=1), case.ours("predict")
     runs = rival_iterations(case.points, case.centres, ITERATIONS, BUDGET)
-    rival = fastest({name: seconds for name, (seconds, _) in runs.items()})
+    rival = min((Rival(name, seconds) for name, (seconds, _) in runs.items()), key=lambda rival: rival.seconds)
     yield Timing(f"`KMeans::fit`, {ITERATIONS} iterations", case.name, iterate, rival)
     yield Timing("`KMeans::fit`, k-means++ and 1 iteration", case.name, seeded, rival_fits(case, 1))
     yield Timing("`Model::predict`", case.name, predict, rival_predictions(case))

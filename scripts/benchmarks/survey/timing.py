@@ -1,6 +1,7 @@
 """One row of the survey, and the two ways to time our side of it."""
 
 import subprocess
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from .. import common
@@ -34,6 +35,11 @@ class Timing:
     @property
     def ratio(self) -> float:
         return self.seconds / self.against.seconds
+
+
+def fastest_call(rivals: Mapping[str, Callable[[], object]], runs: int, budget: float) -> Rival:
+    timed = (Rival(name, common.time_call(call, runs, budget)[0]) for name, call in rivals.items())
+    return min(timed, key=lambda rival: rival.seconds)
 
 
 def command_seconds(*args: object, runs: int = 5, budget: float = 0.5) -> float:
